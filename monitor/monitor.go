@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
-	"time"
 
 	"github.com/adrg/xdg"
 	"github.com/shirou/gopsutil/v4/mem"
@@ -66,6 +65,7 @@ func (o Options) places() client.Places {
 type Monitor struct {
 	options Options
 	ledger  ledger.Ledger
+	clocks  func() instant
 	// changed wakes the watcher after an action.
 	changed chan struct{}
 	// acting serialises this process's actions, as the Actions lock does those of others.
@@ -101,6 +101,7 @@ func Open(options Options) (*Monitor, error) {
 	m := &Monitor{
 		options:   options,
 		ledger:    ledger.Ledger{Dir: options.StateDir, Boot: table.Boot()},
+		clocks:    readClocks,
 		changed:   make(chan struct{}, 1),
 		table:     table,
 		observer:  observe.New(table, places, catalogue),
@@ -121,20 +122,22 @@ func Open(options Options) (*Monitor, error) {
 
 // Scan looks at the machine now. A scan that fails is an error, never an empty report.
 func (m *Monitor) Scan() (report.Report, error) {
-	judgement, err := m.judge(cached)
+	judgement, err := m.judge(reportOnly)
 	if err != nil {
 		return report.Report{}, err
 	}
 	return judgement.Report, nil
 }
 
-// depth says how much a scan may take on trust from earlier ones.
-type depth bool
+// depth says how much a scan may take on trust from earlier ones, and how much it has to cover.
+type depth uint8
 
 const (
-	cached depth = false
+	cached depth = iota
 	// afresh is for a scan that is acted on.
-	afresh depth = true
+	afresh
+	// reportOnly is cached, and has no word on the processes that nothing ties to an agent.
+	reportOnly
 )
 
 func (m *Monitor) judge(how depth) (*verdict.Judgement, error) {
@@ -147,14 +150,15 @@ func (m *Monitor) judge(how depth) (*verdict.Judgement, error) {
 		}
 	}
 	if how == afresh {
-		m.observer.Forget()
+		m.forget()
 	}
 	m.catalogue.NextScan()
-	seen, err := m.observer.Observe(time.Now(), func(id fact.ID) bool { _, ok := m.lineage[id]; return ok || m.tied(id) })
+	now := m.clocks()
+	seen, err := m.observer.Observe(now.wall, observe.Breadth(how == reportOnly), m.lineage, m.tied)
 	if err != nil {
 		return nil, err
 	}
-	seen.Sleep = fact.Sleep{Total: proc.Asleep(), Marks: m.sleepMarks}
+	seen.Sleep = fact.Sleep{Total: now.asleep, Marks: m.sleepMarks}
 	judgement := verdict.Judge(seen, verdict.Rules{
 		Settings: m.config.settings, Keep: m.config.keep, KeepUnreadable: m.config.keepErr != nil,
 		Lineage: m.lineage, Titles: client.Titles(), Ties: m.ties,
@@ -167,6 +171,12 @@ func (m *Monitor) judge(how depth) (*verdict.Judgement, error) {
 	r.Gauges = verdict.Gauges(*r, m.config.settings.Alert, m.machineMemory)
 	r.Alerts, r.Problems = report.AlertsOf(r.Gauges), append(m.catalogue.Problems(), problems...)
 	return judgement, nil
+}
+
+// forget is for the holder of the mutex.
+func (m *Monitor) forget() {
+	m.observer.Forget()
+	m.catalogue.Forget()
 }
 
 // Explain says who owns a process, and how that is known.

@@ -9,7 +9,6 @@ import (
 
 	"unowned/monitor/internal/fact"
 	"unowned/monitor/internal/ledger"
-	"unowned/monitor/internal/proc"
 	"unowned/monitor/report"
 )
 
@@ -60,25 +59,6 @@ func (m *Monitor) recall() []error {
 	var sleepErr error
 	m.sleepMarks, sleepErr = m.ledger.SleepMarks()
 	return slices.DeleteFunc([]error{lineageErr, sleepErr}, func(err error) bool { return err == nil })
-}
-
-// markSleep dates the sleep that is new since the last mark, and reports whether there was any.
-func (m *Monitor) markSleep() (bool, error) {
-	const noise, mostMarks = 2 * time.Second, 500
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	total, marked := proc.Asleep(), time.Duration(0)
-	if n := len(m.sleepMarks); n > 0 {
-		marked = m.sleepMarks[n-1].Total
-	}
-	if (total - marked).Abs() < noise {
-		return false, nil
-	}
-	if total < marked { // a new boot, on a system where identities outlast one
-		m.sleepMarks = nil
-	}
-	m.sleepMarks = append(m.sleepMarks[max(0, len(m.sleepMarks)-mostMarks):], fact.SleepMark{At: time.Now(), Total: total})
-	return total > marked, m.ledger.SaveSleepMarks(m.sleepMarks)
 }
 
 // Said returns what SaveSaid last stored, or nothing. A file that cannot be read is set aside.

@@ -5,15 +5,19 @@ import (
 	"errors"
 	"time"
 
-	"unowned/monitor/internal/filewatch"
 	"unowned/monitor/internal/ledger"
 	"unowned/monitor/internal/trend"
+	"unowned/monitor/internal/verdict"
 	"unowned/monitor/report"
 	"unowned/monitor/settings"
 )
 
 // ErrAlreadyWatching means that a tray or a `watch` is running.
 var ErrAlreadyWatching = errors.New("another Unowned is already running")
+
+// trustTime bounds how long a change goes unseen that no process ran for and no file shows, such as
+// a sleeping process's folder being renamed, or its memory swapped out.
+const trustTime = 10 * time.Minute
 
 // Watcher is the one process that keeps the lineage and the history, and applies automatic rules.
 type Watcher struct {
@@ -22,7 +26,8 @@ type Watcher struct {
 	records   records
 	automatic trend.Automatic
 	disk      diskWatch
-	lastPoll  time.Time
+	// lastPoll is zero before the first. trustedSince is when everything was last read anew.
+	lastPoll, trustedSince instant
 }
 
 // Update is the result of one scan. If Err is set there is no report.
@@ -32,7 +37,7 @@ type Update struct {
 	// Settings and Keep are those in force.
 	Settings settings.Settings
 	Keep     []settings.KeepRule
-	// Woke is set for the first scan after the machine has slept.
+	// Woke is set for the first scan after the machine has slept, or its clock has been set.
 	Woke bool
 	// Done is what automatic rules have ended since the last update.
 	Done []report.Outcome
@@ -53,6 +58,7 @@ func (m *Monitor) Watcher() (*Watcher, error) {
 		m.standing = append(m.standing, problem(ledger.SetAside(err)))
 	}
 	m.watching = true
+	m.table.Poll()
 	return &Watcher{monitor: m, release: release, records: records{ledger: m.ledger, lineage: m.lineage}, disk: diskWatch{due: make(chan struct{}, 1)}}, nil
 }
 
@@ -64,17 +70,18 @@ func (w *Watcher) Close() {
 	w.release()
 }
 
-// Run scans at once, at each poll, after each action and when a file changes, until the context ends.
+// Run scans at once, at each poll, after each action, when a file changes and when an owner ends,
+// until the context ends.
 func (w *Watcher) Run(ctx context.Context, publish func(Update)) {
-	files := filewatch.New(w.monitor.Rescan)
-	defer files.Close()
+	hints := newHints(w.monitor)
+	defer hints.close()
 	// It is not waited for: a stale mount may hold it for good.
 	go w.disk.run(ctx, w.monitor)
 	var done []report.Outcome
 	for {
-		w.disk.check(w.monitor, w.lastPoll.IsZero())
-		update := w.poll()
-		files.Follow(w.monitor.files())
+		w.disk.check(w.monitor, w.lastPoll.wall.IsZero())
+		update, judgement := w.poll()
+		hints.follow(judgement)
 		update.Done = done
 		publish(update)
 		if done = w.applyRules(ctx, update); len(done) > 0 {
@@ -89,21 +96,30 @@ func (w *Watcher) Run(ctx context.Context, publish func(Update)) {
 	}
 }
 
-func (w *Watcher) poll() Update {
+func (w *Watcher) poll() (Update, *verdict.Judgement) {
 	m := w.monitor
 	// A reap from the command line may have been killed since the last poll.
 	thawErr := m.thawIfInterrupted()
-	slept, sleepErr := m.markSleep()
-	judgement, err := m.judge(cached)
+	now, last := m.clocks(), w.lastPoll
+	if w.lastPoll = now; last.wall.IsZero() {
+		last, w.trustedSince = now, now
+	}
+	step := now.step(last)
+	slept, sleepErr := m.markSleep(now, step)
+	if now.awake-w.trustedSince.awake >= trustTime {
+		w.trustedSince = now
+		m.mutex.Lock()
+		m.forget()
+		m.mutex.Unlock()
+	}
+	judgement, err := m.judge(reportOnly)
 	m.mutex.Lock()
 	update := Update{Err: err, Settings: m.config.settings, Keep: m.config.keep}
 	m.mutex.Unlock()
-	// A paused virtual machine has not slept by its own clocks, and a clock may step.
-	now := time.Now().Round(0)
-	gap := now.Sub(w.lastPoll)
-	update.Woke = !w.lastPoll.IsZero() && (slept || gap < 0 || gap > 2*update.Settings.Poll+30*time.Second)
-	if w.lastPoll = now; err != nil {
-		return update
+	// A paused virtual machine has not slept by its own clocks.
+	paused := now.awake-last.awake > 2*update.Settings.Poll+30*time.Second
+	if update.Woke = now != last && (slept || paused || step.Abs() >= clockNoise); err != nil {
+		return update, nil
 	}
 	update.Report = judgement.Report
 	w.disk.addTo(&update.Report, update.Settings.Alert)
@@ -112,7 +128,7 @@ func (w *Watcher) poll() Update {
 			update.Report.Problems = append(update.Report.Problems, problem(err))
 		}
 	}
-	return update
+	return update, judgement
 }
 
 func (w *Watcher) applyRules(ctx context.Context, update Update) []report.Outcome {
@@ -140,12 +156,4 @@ func (m *Monitor) Rescan() {
 	case m.changed <- struct{}{}:
 	default:
 	}
-}
-
-// files returns the files and the folders on which the last scan rests.
-func (m *Monitor) files() (files, folders []string) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	files, folders = m.catalogue.Files()
-	return append(files, m.options.Settings.Path(), m.options.Settings.KeepPath()), folders
 }

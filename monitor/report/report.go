@@ -182,11 +182,16 @@ func (r Report) OwnedBy(pid int) []Group {
 }
 
 func (r Report) where(holds func(Group) bool) []Group {
-	var groups []Group
-	for _, g := range r.Groups {
-		if holds(g) {
-			groups = append(groups, g)
+	// A Group is large, so the list is sized before it is filled.
+	var chosen []int
+	for i := range r.Groups {
+		if holds(r.Groups[i]) {
+			chosen = append(chosen, i)
 		}
+	}
+	groups := slices.Grow([]Group(nil), len(chosen))
+	for _, i := range chosen {
+		groups = append(groups, r.Groups[i])
 	}
 	return groups
 }

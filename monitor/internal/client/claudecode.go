@@ -113,7 +113,7 @@ func claudeCodeActivity(in Instance) *fact.Activity {
 	case err != nil && !store.Missing(err):
 		// The file is rewritten in place, so a read can be torn.
 		return &fact.Activity{MayHaveAdopted: spare || in.Env.Get("CLAUDE_JOB_DIR") != ""}
-	case err == nil && status.describes(in) && plainID.MatchString(status.SessionID):
+	case err == nil && status.describes(in) && isPlainID(status.SessionID):
 	case spare:
 		return nil // it waits for a session
 	default:
@@ -170,7 +170,7 @@ func noteClaudeAdoptions(activity *fact.Activity, in Instance, folder string, st
 			adopt(TaskSession(output))
 		}
 	}
-	if status.Kind != "bg" || !plainID.MatchString(status.JobID) {
+	if status.Kind != "bg" || !isPlainID(status.JobID) {
 		return
 	}
 	activity.StopWith = "claude stop " + status.JobID

@@ -41,7 +41,7 @@ func ProjectsWithServers(files *document.Cache, places Places) []string {
 
 func readClaudeCode(base *reader) {
 	r := &claudeReader{reader: base, folder: base.folder("CLAUDE_CONFIG_DIR", ".claude"), state: claudeState(base)}
-	root := mainCheckout(r.Dir)
+	root := r.mainCheckout()
 	if projects := r.state.at("projects"); root != "" {
 		r.project = projects.at(keyFor(projects, root))
 	}
@@ -156,7 +156,7 @@ func (r *claudeReader) readPlugins(root string) {
 	}
 	folders := r.flag(false, "--plugin-dir")
 	for _, skill := range r.files.List(filepath.Join(r.folder, "skills")) {
-		if store.StampOf(filepath.Join(skill, ".claude-plugin")).Exists() {
+		if r.files.Exists(filepath.Join(skill, ".claude-plugin")) {
 			folders = append(folders, skill)
 		}
 	}

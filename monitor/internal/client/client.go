@@ -140,7 +140,7 @@ func (in invocation) editor(serverFolder string, names ...string) identity {
 		return identity{role: fact.Editor}
 	}
 	for _, name := range names {
-		if in.exeName == name || strings.HasPrefix(in.exeName, name+" helper") ||
+		if rest, named := strings.CutPrefix(in.exeName, name); named && (rest == "" || strings.HasPrefix(rest, " helper")) ||
 			in.exeName == "electron" && strings.Contains(in.exe, name+".app/") {
 			return in.electron(fact.Editor)
 		}
@@ -159,6 +159,9 @@ func TokenOf(value string) fact.Token {
 
 // markPID adds a marker that names its owner by PID, and reports whether the value is one.
 func markPID(t *fact.Traits, client fact.Client, variable, value string) bool {
+	if value == "" {
+		return false
+	}
 	pid, err := strconv.Atoi(value)
 	if err != nil || pid <= 0 {
 		return false

@@ -31,7 +31,7 @@ var (
 )
 
 func recogniseCodex(in invocation) identity {
-	if codexApp.MatchString(in.exe) {
+	if (strings.Contains(in.exe, ".app/") || strings.Contains(in.exe, "/app/")) && codexApp.MatchString(in.exe) {
 		return in.electron(fact.App)
 	}
 	id := identity{role: fact.Session, launches: in.runsScript("codex", "@openai/codex")}
@@ -93,7 +93,7 @@ func Locks(files []string) []fact.Token {
 // it unloads the thread, so one that nobody holds was left by a crash.
 func LockLeft(p Places) bool {
 	thread := p.Env.Get("CODEX_THREAD_ID")
-	if !plainID.MatchString(thread) {
+	if !isPlainID(thread) {
 		return false
 	}
 	_, err := os.Stat(filepath.Join(codexHome(p), "thread-writer-locks", thread+".lock"))

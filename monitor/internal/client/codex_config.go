@@ -69,11 +69,11 @@ func codexLayers(r *reader) []source {
 			return projects.At(keyFor(projects, folder), "trust_level").Text() == "trusted"
 		})
 	}
-	folders := withinRepository(r.Dir)
+	folders := r.withinRepository()
 	for _, folder := range folders {
 		switch path := filepath.Join(folder, ".codex", "config.toml"); {
 		case store.SamePath(filepath.Dir(path), home):
-		case trusted(folder) || trusted(folders[0]) || trusted(mainCheckout(r.Dir)):
+		case trusted(folder) || trusted(folders[0]) || trusted(r.mainCheckout()):
 			layers = append(layers, r.file(path))
 		default:
 			r.addUnread(r.glance(path).at("mcp_servers"), "Codex does not trust this project")

@@ -8,7 +8,6 @@ import (
 	"unowned/monitor/internal/command"
 	"unowned/monitor/internal/document"
 	"unowned/monitor/internal/fact"
-	"unowned/monitor/internal/store"
 	"unowned/monitor/report"
 )
 
@@ -96,7 +95,7 @@ func (r *reader) given(name, text string) source {
 		}
 		// A client may be handed a pipe, or a file that is deleted once it has been read.
 		path := r.resolve(text)
-		if !store.StampOf(path).Exists() || strings.HasPrefix(path, "/dev/") || strings.HasPrefix(path, "/proc/") {
+		if !r.files.Exists(path) || strings.HasPrefix(path, "/dev/") || strings.HasPrefix(path, "/proc/") {
 			r.Undecidable = true
 			return source{}
 		}

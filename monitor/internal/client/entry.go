@@ -3,7 +3,9 @@ package client
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"unowned/monitor/internal/fact"
 	"unowned/monitor/report"
@@ -122,6 +124,9 @@ var placeholder = regexp.MustCompile(`\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\
 
 // Filled returns the entry's command with the variables that are known put in.
 func (e *Entry) Filled(scope Scope, value func(name string) string) []string {
+	if !slices.ContainsFunc(e.Words, func(word string) bool { return strings.ContainsAny(word, "${") }) {
+		return e.Words
+	}
 	builtIn := map[string]string{
 		"CLAUDE_PLUGIN_ROOT": e.Root, "__dirname": e.Root, "extensionPath": e.Root, "workspaceFolder": scope.Dir, "userHome": scope.Home,
 	}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -122,8 +121,17 @@ func latest(a, b time.Time) time.Time {
 	return a
 }
 
-// plainID is an id that is safe in a path and in a command for the user to run.
-var plainID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+// isPlainID is true of an id that is safe in a path and in a command for the user to run.
+func isPlainID(id string) bool { return len(id) <= 64 && isWord(id) && id[0] != '-' && id[0] != '_' }
+
+// isWord is true of one or more ASCII letters, digits, dashes and underscores.
+func isWord(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !isAlphanumeric(r) && r != '-' && r != '_' })
+}
+
+func isAlphanumeric(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+}
 
 // lastLines returns the whole lines in the tail of a file.
 func lastLines(path string) []string {

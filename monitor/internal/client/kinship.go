@@ -12,7 +12,7 @@ func Checkout(dir string) string {
 	if dir == "" {
 		return ""
 	}
-	root := withinRepository(dir)[0]
+	root := repositoryRoot(dir)
 	if _, err := os.Lstat(filepath.Join(root, ".git")); err != nil {
 		return ""
 	}

@@ -6,7 +6,6 @@ import (
 
 	"unowned/monitor/internal/fact"
 	"unowned/monitor/internal/proc"
-	"unowned/monitor/internal/store"
 )
 
 const opencode fact.Client = "opencode"
@@ -52,8 +51,8 @@ func opencodeLayers(r *reader) []source {
 	inFolder(global)
 	layers = append(layers, r.given("OPENCODE_CONFIG", r.Env.Get("OPENCODE_CONFIG")))
 	if off := r.Env.Get("OPENCODE_DISABLE_PROJECT_CONFIG"); off != "1" && off != "true" {
-		folders := withinRepository(r.Dir)
-		if r.Dir != "" && !store.StampOf(filepath.Join(folders[0], ".git")).Exists() {
+		folders := r.withinRepository()
+		if r.Dir != "" && !r.files.Exists(filepath.Join(folders[0], ".git")) {
 			folders = upwards(r.Dir)
 			slices.Reverse(folders)
 		}

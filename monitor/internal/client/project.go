@@ -18,16 +18,29 @@ func upwards(dir string) []string {
 	return folders
 }
 
-// withinRepository lists the folders from a repository's root down to dir, or dir alone outside one.
-func withinRepository(dir string) []string {
+// repositoryRoot is the root of the checkout that dir is in, or dir outside one.
+func repositoryRoot(dir string) string {
+	for _, folder := range upwards(dir) {
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			return folder
+		}
+	}
+	return dir
+}
+
+// withinRepository lists the folders from the repository's root down to the project's folder.
+func (r *reader) withinRepository() []string {
+	dir := r.Dir
+	root := r.files.Ask("root of "+dir, func() string { return repositoryRoot(dir) })
 	folders := upwards(dir)
-	root := slices.IndexFunc(folders, func(folder string) bool {
-		_, err := os.Lstat(filepath.Join(folder, ".git"))
-		return err == nil
-	})
-	folders = folders[:min(len(folders), max(root, 0)+1)]
+	folders = folders[:slices.Index(folders, root)+1]
 	slices.Reverse(folders)
 	return folders
+}
+
+func (r *reader) mainCheckout() string {
+	dir := r.Dir
+	return r.files.Ask("main checkout of "+dir, func() string { return mainCheckout(dir) })
 }
 
 // mainCheckout is the root of the repository that dir is in, or of the one whose worktree it is in.
@@ -36,7 +49,7 @@ func mainCheckout(dir string) string {
 	if dir == "" {
 		return ""
 	}
-	root := withinRepository(dir)[0]
+	root := repositoryRoot(dir)
 	if worktrees := filepath.Dir(gitDir(root)); filepath.Base(worktrees) == "worktrees" && filepath.Base(filepath.Dir(worktrees)) == ".git" {
 		return filepath.Dir(filepath.Dir(worktrees))
 	}
@@ -60,7 +73,7 @@ func Branch(dir string) string {
 	if dir == "" {
 		return ""
 	}
-	head, _ := store.Read(filepath.Join(gitDir(withinRepository(dir)[0]), "HEAD"), maxStatusFile) // no repository, no branch
+	head, _ := store.Read(filepath.Join(gitDir(repositoryRoot(dir)), "HEAD"), maxStatusFile) // no repository, no branch
 	branch, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/")
 	if !ok || branch == ".invalid" { // which stands in HEAD where refs are kept in a table
 		return ""

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,12 +16,10 @@ type source struct {
 	place report.Place
 }
 
-var bareKey = regexp.MustCompile(`^[\w-]+$`)
-
 func (s source) at(keys ...string) source {
 	for _, key := range keys {
 		s.Value = s.At(key)
-		if !bareKey.MatchString(key) {
+		if !isWord(key) {
 			key = strconv.QuoteToGraphic(key)
 		}
 		if s.place.Key != "" && !strings.HasSuffix(s.place.Key, " ") {

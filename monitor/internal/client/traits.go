@@ -23,13 +23,11 @@ func Describe(d proc.Description) (*fact.Traits, command.Target) {
 		Lasting:         lasting(in),
 		Tethers:         in.tethers(),
 		Wraps:           command.Wraps(words),
-		UnderGitBash:    d.Env.Get("MSYSTEM") != "" || gitBashPath.MatchString(in.exe),
+		UnderGitBash:    d.Env.Get("MSYSTEM") != "" || !strings.HasPrefix(in.exe, "/") && gitBashPath.MatchString(in.exe),
 		EnvironmentRead: d.Env != nil,
 		Launcher:        launcherOf(d.Env),
 		Multiplexer:     multiplexerOf(d.Env),
 		Pane:            tmuxPane.FindString(d.Env.Get("TMUX_PANE")),
-		Namespace:       d.Namespace,
-		InnerPID:        d.InnerPID,
 	}
 	if t.Program != fact.Init && d.Service {
 		t.Lasting = "the main process of a service"

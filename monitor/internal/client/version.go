@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"unowned/monitor/internal/fact"
 )
@@ -35,7 +36,7 @@ func (r Release) Installed(places Places) string {
 	return ""
 }
 
-var plainVersion = regexp.MustCompile(`^\d{1,4}\.\d{1,4}\.\d{1,6}([-+][\w.-]{1,40})?$`)
+var plainVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{1,4}\.\d{1,4}\.\d{1,6}([-+][\w.-]{1,40})?$`) })
 
 // VersionAt tells the version from the path of the client's program or script, or returns "".
 func (r Release) VersionAt(path string) string {
@@ -53,7 +54,7 @@ func (r Release) VersionAt(path string) string {
 		if version := r.packageVersion(path); version != "" {
 			return version
 		}
-		if name := filepath.Base(path); plainVersion.MatchString(name) && r.holdsVersions(filepath.Dir(path)) {
+		if name := filepath.Base(path); plainVersion().MatchString(name) && r.holdsVersions(filepath.Dir(path)) {
 			return name
 		}
 	}
@@ -70,7 +71,7 @@ func (r Release) holdsVersions(folder string) bool {
 
 func (r Release) packageVersion(folder string) string {
 	manifest, err := readStatus[struct{ Name, Version string }](filepath.Join(folder, "package.json"))
-	if err != nil || r.npm == "" || manifest.Name != r.npm || !plainVersion.MatchString(manifest.Version) {
+	if err != nil || r.npm == "" || manifest.Name != r.npm || !plainVersion().MatchString(manifest.Version) {
 		return ""
 	}
 	return manifest.Version
@@ -83,7 +84,7 @@ func (in Instance) Version(exe string) string {
 			claudeStatus
 			Version string `json:"version"`
 		}](filepath.Join(in.folder("CLAUDE_CONFIG_DIR", ".claude"), "sessions", strconv.Itoa(in.ownPID())+".json"))
-		if err == nil && status.describes(in) && plainVersion.MatchString(status.Version) {
+		if err == nil && status.describes(in) && plainVersion().MatchString(status.Version) {
 			return status.Version
 		}
 	}

@@ -7,12 +7,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 const (
 	maxLabel         = 60
 	maxLabelPrograms = 4
+	shortestToken    = 20
 )
 
 var (
@@ -23,7 +26,7 @@ var (
 	verbs = setOf("run dev build test start serve watch install preview check lint")
 
 	// tokenLike is a long run of letters and digits, as in a key and in no name worth showing.
-	tokenLike = regexp.MustCompile(`[A-Za-z0-9]{20,}|[0-9a-fA-F-]{32,}`)
+	tokenLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9]{20,}|[0-9a-fA-F-]{32,}`) })
 )
 
 // Label names the target for a person. Only names go into it, never an argument's value.
@@ -78,9 +81,12 @@ func (t Target) LooksLikeServer() bool {
 	if t.Kind == ShellScript {
 		return false
 	}
-	words := strings.FieldsFunc(strings.ToLower(t.Label()), func(r rune) bool { return r < 'a' || r > 'z' })
-	return slices.Contains(words, "mcp") || slices.Contains(words, "modelcontextprotocol") ||
-		len(t.Args) > 0 && t.Kind != Program && (t.Args[0] == "mcp" || t.Args[0] == "--mcp")
+	for word := range strings.FieldsFuncSeq(strings.ToLower(t.Label()), func(r rune) bool { return r < 'a' || r > 'z' }) {
+		if word == "mcp" || word == "modelcontextprotocol" {
+			return true
+		}
+	}
+	return len(t.Args) > 0 && t.Kind != Program && (t.Args[0] == "mcp" || t.Args[0] == "--mcp")
 }
 
 func safeName(name string) string {
@@ -89,19 +95,21 @@ func safeName(name string) string {
 		name = name[:odd]
 	}
 	name = strings.TrimSpace(strings.Map(func(r rune) rune {
-		if !unicode.In(r, unicode.L, unicode.N, unicode.M) && !strings.ContainsRune("@._+/ -", r) {
+		if !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) && !strings.ContainsRune("@._+/ -", r) {
 			return '_'
 		}
 		return r
 	}, name))
-	name = tokenLike.ReplaceAllStringFunc(name, func(run string) string {
-		if strings.ContainsAny(run, "0123456789") {
-			return "…"
-		}
-		return run
-	})
-	if runes := []rune(name); len(runes) > maxLabel {
-		return string(runes[:maxLabel-1]) + "…"
+	if len(name) >= shortestToken { // most names are not, and the search is dear
+		name = tokenLike().ReplaceAllStringFunc(name, func(run string) string {
+			if strings.ContainsAny(run, "0123456789") {
+				return "…"
+			}
+			return run
+		})
+	}
+	if utf8.RuneCountInString(name) > maxLabel {
+		return string([]rune(name)[:maxLabel-1]) + "…"
 	}
 	return cmp.Or(name, "unnamed")
 }
@@ -118,8 +126,10 @@ func packageName(spec string) string {
 
 // packageOf returns the npm package that a script belongs to, or "".
 func packageOf(script string) string {
-	parts := strings.Split(strings.ReplaceAll(script, `\`, "/"), "/")
-	parts = strings.Split(path.Clean(strings.Join(parts, "/")), "/")
+	if !strings.Contains(script, "node_modules") {
+		return ""
+	}
+	parts := strings.Split(path.Clean(strings.ReplaceAll(script, `\`, "/")), "/")
 	for i := len(parts) - 2; i >= 0; i-- {
 		switch {
 		case parts[i] != "node_modules":

@@ -67,6 +67,9 @@ func spells(pattern, text string) bool {
 	if pattern == text {
 		return true
 	}
+	if !strings.ContainsAny(pattern, "${%~") {
+		return false
+	}
 	pieces := variable.Split(pattern, -1)
 	if len(pieces) < 2 {
 		return false

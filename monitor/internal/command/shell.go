@@ -3,6 +3,7 @@ package command
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -144,11 +145,16 @@ func toolCommand(text string) string {
 	return text
 }
 
+// parsers are kept because each has large buffers.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 func parse(text string) *syntax.File {
 	if len(text) > maxScript {
 		return nil
 	}
-	script, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	parser := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	script, err := parser.Parse(strings.NewReader(text), "")
 	if err != nil {
 		return nil
 	}

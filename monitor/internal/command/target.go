@@ -33,6 +33,11 @@ type Target struct {
 	Args   []string
 }
 
+// Equal reports whether two targets are the same in every part.
+func (t Target) Equal(other Target) bool {
+	return t.Kind == other.Kind && t.Name == other.Name && t.Source == other.Source && slices.Equal(t.Args, other.Args)
+}
+
 // maxWrappers bounds the work that a hostile command line can cause.
 const maxWrappers = 16
 
@@ -81,18 +86,25 @@ func Words(exe string, args []string) []string {
 
 // Base is the last element of a path in either spelling.
 func Base(path string) string {
-	path = strings.TrimRight(path, `/\`)
-	return path[strings.LastIndexAny(path, `/\`)+1:]
+	// Every process's name passes here many times, and strings.LastIndexAny is slow to start.
+	end := len(path)
+	for end > 0 && isSlash(path[end-1]) {
+		end--
+	}
+	start := end
+	for start > 0 && !isSlash(path[start-1]) {
+		start--
+	}
+	return path[start:end]
 }
+
+func isSlash(c byte) bool { return c == '/' || c == '\\' }
 
 // Name is a program's name as the tables here spell it: lower case, with no folder, no Windows
 // extension and no dash of a login shell.
 func Name(path string) string {
 	name := strings.ToLower(strings.TrimPrefix(Base(path), "-"))
-	for _, extension := range []string{".exe", ".cmd", ".bat"} {
-		name = strings.TrimSuffix(name, extension)
-	}
-	return name
+	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd"), ".bat")
 }
 
 // Slashed spells a path with forward slashes and in lower case, for comparing.

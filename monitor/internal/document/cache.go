@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"unowned/monitor/internal/store"
@@ -31,23 +32,92 @@ type File struct {
 	stamp store.Stamp
 }
 
-// Cache parses a file again only when it has changed. It looks at each file once in a round.
+// Cache parses a file again only when it has changed. It looks at each file once in a round, and
+// can say whether a new round would give any other answer.
 type Cache struct {
 	files, earlier map[string]*File
 	folders        map[string][]string
+	stamps         map[string]store.Stamp
+	answers        map[string]answer
+}
+
+// answer is something that was found out about the file system, and how.
+type answer struct {
+	text string
+	find func() string
+}
+
+// begin makes the zero Cache usable.
+func (c *Cache) begin() {
+	if c.files == nil {
+		c.NextRound()
+	}
 }
 
 // NextRound forgets the files that the last round did not ask for.
 func (c *Cache) NextRound() {
-	c.earlier, c.files, c.folders = c.files, map[string]*File{}, map[string][]string{}
+	*c = Cache{
+		earlier: c.files, files: map[string]*File{}, folders: map[string][]string{},
+		stamps: map[string]store.Stamp{}, answers: map[string]answer{},
+	}
+}
+
+// Changed looks again at all that this round was asked for.
+func (c *Cache) Changed() bool {
+	for _, file := range c.files {
+		if !file.current(store.Look(file.Path)) {
+			return true
+		}
+	}
+	for folder, paths := range c.folders {
+		if !slices.Equal(list(folder), paths) {
+			return true
+		}
+	}
+	for path, stamp := range c.stamps {
+		if !store.StampOf(path).Same(stamp) {
+			return true
+		}
+	}
+	for _, a := range c.answers {
+		if a.find() != a.text {
+			return true
+		}
+	}
+	return false
+}
+
+// Stamp is for a file that the caller reads by itself, afterwards.
+func (c *Cache) Stamp(path string) store.Stamp {
+	c.begin()
+	stamp, known := c.stamps[path]
+	if !known {
+		stamp = store.StampOf(path)
+		c.stamps[path] = stamp
+	}
+	return stamp
+}
+
+// Ask is for anything else that depends on the file system. Equal questions have the same answer.
+func (c *Cache) Ask(question string, find func() string) string {
+	c.begin()
+	a, known := c.answers[question]
+	if !known {
+		a = answer{find(), find}
+		c.answers[question] = a
+	}
+	return a.text
+}
+
+// Exists follows links.
+func (c *Cache) Exists(path string) bool {
+	return c.Ask("exists "+path, func() string { return strconv.FormatBool(store.StampOf(path).Exists()) }) == "true"
 }
 
 // Read returns a file's present reading. Its format goes by its extension. One path always has to
 // be read with the same filter.
 func (c *Cache) Read(path string, filter Filter) *File {
-	if c.files == nil {
-		c.NextRound()
-	}
+	c.begin()
 	file := c.files[path]
 	if file == nil {
 		file = reread(path, filter, c.earlier[path])
@@ -56,9 +126,13 @@ func (c *Cache) Read(path string, filter Filter) *File {
 	return file
 }
 
+func (f *File) current(stamp store.Stamp, err error) bool {
+	return f.stamp.Same(stamp) && !f.Unsettled && !store.Exhausted(f.Err) && (err == nil) == (f.Err == nil || stamp.Exists())
+}
+
 func reread(path string, filter Filter, old *File) *File {
 	stamp, err := store.Look(path)
-	if old != nil && old.stamp.Same(stamp) && !old.Unsettled && (err == nil) == (old.Err == nil || stamp.Exists()) {
+	if old != nil && old.current(stamp, err) {
 		return old
 	}
 	file := &File{Path: path, stamp: stamp, Err: err}
@@ -89,19 +163,24 @@ func load(path string, filter Filter) (Document, error) {
 
 // List returns the paths in a folder, in order.
 func (c *Cache) List(folder string) []string {
-	if c.files == nil {
-		c.NextRound()
-	}
+	c.begin()
 	paths, listed := c.folders[folder]
 	if !listed {
-		// To open a FIFO would be to wait for good.
-		if info, err := os.Stat(folder); err == nil && info.IsDir() {
-			entries, _ := os.ReadDir(folder) // what cannot be listed names no entry
-			for _, entry := range entries {
-				paths = append(paths, filepath.Join(folder, entry.Name()))
-			}
-		}
+		paths = list(folder)
 		c.folders[folder] = paths
+	}
+	return paths
+}
+
+func list(folder string) []string {
+	// To open a FIFO would be to wait for good.
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return nil
+	}
+	var paths []string
+	entries, _ := os.ReadDir(folder) // what cannot be listed names no entry
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(folder, entry.Name()))
 	}
 	return paths
 }

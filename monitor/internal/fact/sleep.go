@@ -9,6 +9,8 @@ import (
 type SleepMark struct {
 	At    time.Time     `json:"at"`
 	Total time.Duration `json:"total"`
+	// Skipped is how far the clock had just been set ahead.
+	Skipped time.Duration `json:"skipped,omitzero"`
 }
 
 // Sleep is the total now, and the watcher's earlier marks, oldest first.
@@ -17,13 +19,19 @@ type Sleep struct {
 	Marks []SleepMark
 }
 
-// Since returns the most that the machine can have slept since a time. The system gives only a
-// total, so sleep that no watcher has dated counts as if it were recent.
+// Since returns the most that the machine can have slept since a time, or its clock have skipped.
+// The system gives only a total, so sleep that no watcher has dated counts as if it were recent.
 func (s Sleep) Since(t time.Time) time.Duration {
-	for _, mark := range slices.Backward(s.Marks) {
-		if !mark.At.After(t) && mark.Total <= s.Total+time.Second {
-			return max(0, s.Total-mark.Total)
+	var skipped time.Duration
+	for _, mark := range s.Marks {
+		if mark.At.After(t) {
+			skipped += mark.Skipped
 		}
 	}
-	return s.Total
+	for _, mark := range slices.Backward(s.Marks) {
+		if !mark.At.After(t) && mark.Total <= s.Total+time.Second {
+			return skipped + max(0, s.Total-mark.Total)
+		}
+	}
+	return skipped + s.Total
 }

@@ -7,34 +7,28 @@ const maxWrappers = 4
 
 // candidates returns the user's processes that are worth inspecting: the suspects, the wrappers
 // that they may run under, and all that descends from a suspect or shares a wrapper with one.
-func candidates(processes []fact.Process, suspect func(*fact.Process) bool) []*fact.Process {
-	byPID := make(map[int]*fact.Process, len(processes))
-	children := map[int][]*fact.Process{}
-	var queue []*fact.Process
-	for i := range processes {
-		p := &processes[i]
-		byPID[p.PID] = p
-		children[p.Parent] = append(children[p.Parent], p)
-		if p.Mine && p.Program != fact.Init && suspect(p) {
-			queue = append(queue, p)
+func candidates(all []*member, suspect func(*member) bool) []*member {
+	var queue []*member
+	for _, m := range all {
+		if m.Mine && m.Program != fact.Init && suspect(m) {
+			queue = append(queue, m)
 		}
 	}
-	for _, p := range queue {
+	for _, m := range queue {
 		for range maxWrappers {
-			parent := byPID[p.Parent]
-			if p.Role != fact.NoRole && p.HasTerminal || parent == nil || !parent.ParentOf(&p.Row) || !mayWrap(parent) {
+			if m.Role != fact.NoRole && m.HasTerminal || m.parent == nil || !m.parent.ParentOf(&m.Row) || !mayWrap(m.parent) {
 				break
 			}
-			queue, p = append(queue, parent), parent
+			queue, m = append(queue, m.parent), m.parent
 		}
 	}
-	var chosen []*fact.Process
-	taken := map[int]bool{}
+	var chosen []*member
 	for ; len(queue) > 0; queue = queue[1:] {
-		if p := queue[0]; p.Mine && !taken[p.PID] {
-			taken[p.PID] = true
-			chosen = append(chosen, p)
-			queue = append(queue, children[p.PID]...)
+		if m := queue[0]; m.Mine && !m.taken {
+			m.taken, chosen = true, append(chosen, m)
+			for child := m.firstChild; child != nil; child = child.nextSibling {
+				queue = append(queue, child)
+			}
 		}
 	}
 	return chosen
@@ -42,6 +36,6 @@ func candidates(processes []fact.Process, suspect func(*fact.Process) bool) []*f
 
 // mayWrap rules out the parents that hold much of the machine below them. On Windows, which has
 // no sessions, that is any but a known wrapper.
-func mayWrap(p *fact.Process) bool {
+func mayWrap(p *member) bool {
 	return p.Mine && p.PID > 1 && p.Program != fact.Init && p.Lasting == "" && (p.Wraps || !p.Sessionless) && (!p.HasTerminal || !p.LeadsSession())
 }

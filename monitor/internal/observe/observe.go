@@ -19,8 +19,10 @@ import (
 type Source interface {
 	List() ([]proc.Entry, error)
 	Describe(fact.ID) (proc.Description, error)
+	Namespace(fact.ID) (namespace uint64, innerPID int)
 	Inspect([]fact.ID) map[int]*proc.Inspection
 	StreamsErr() error
+	Forget()
 }
 
 // Observer remembers what does not change between scans. It is not safe for concurrent use.
@@ -28,18 +30,10 @@ type Observer struct {
 	source Source
 	// places are the observer's own, for a client whose environment cannot be read.
 	places    client.Places
-	known     map[fact.ID]*described
+	known     map[int]*member
+	order     []*member
+	scans     uint64
 	catalogue *reconcile.Catalogue
-}
-
-// described is what a process's command line and environment came to.
-type described struct {
-	image  uint64
-	traits *fact.Traits
-	target command.Target
-	// The environment is kept only for clients and for what may be a server.
-	env  proc.Environment
-	args []string
 }
 
 // New returns an observer for the user with the given places.
@@ -48,79 +42,84 @@ func New(source Source, places client.Places, catalogue *reconcile.Catalogue) *O
 }
 
 // Forget makes the next scan read everything again.
-func (o *Observer) Forget() { o.known = nil }
+func (o *Observer) Forget() {
+	o.known, o.order = nil, nil
+	o.source.Forget()
+}
 
-// Observe looks at the machine. remembered says whether the ledger knows a process.
-func (o *Observer) Observe(now time.Time, remembered func(fact.ID) bool) (fact.Observation, error) {
-	entries, err := o.source.List()
+// Breadth says how much of the table an observation holds.
+type Breadth bool
+
+// The breadths, which give the same report.
+const (
+	Whole Breadth = false
+	// Involved leaves out the processes that have nothing to do with any agent.
+	Involved Breadth = true
+)
+
+// Observe looks at the machine. What is tied is inspected like what the lineage holds.
+func (o *Observer) Observe(now time.Time, breadth Breadth, lineage fact.Lineage, tied func(fact.ID) bool) (fact.Observation, error) {
+	all, err := o.list()
 	if err != nil {
 		return fact.Observation{}, err
 	}
-	seen := fact.Observation{
-		Time: now, Processes: make([]fact.Process, len(entries)),
-		StreamsUnreadable: o.source.StreamsErr() != nil, StartsFollowClock: o.places.System == "darwin",
+	o.locate(all)
+	seen := fact.Observation{Time: now, StreamsUnreadable: o.source.StreamsErr() != nil, StartsFollowClock: o.places.System == "darwin"}
+	var seeds []*member
+	if self := o.known[os.Getpid()]; self != nil {
+		seen.Self, seeds = self.ID, append(seeds, self)
 	}
-	known := make(map[fact.ID]*described, len(entries))
-	for i, entry := range entries {
-		d := o.describe(entry)
-		known[entry.ID] = d
-		seen.Processes[i] = fact.Process{Row: entry.Row, Traits: d.traits, Wiring: uninspected}
-		if entry.PID == os.Getpid() {
-			seen.Self = entry.ID
+	for id := range lineage {
+		if m := o.known[id.PID]; m != nil && m.ID == id {
+			m.remembered, seeds = true, append(seeds, m)
 		}
 	}
-	o.known = known
-	o.inspect(seen.Processes, remembered)
+	chosen := candidates(all, func(m *member) bool { return m.remembered || o.suspect(m) || tied(m.ID) })
+	o.inspect(chosen)
+	if breadth == Involved {
+		all = o.involved(all, append(seeds, chosen...), lineage)
+	}
+	seen.Processes = make([]fact.Process, len(all))
+	for i, m := range all {
+		seen.Processes[i] = m.Process
+	}
 	return seen, nil
 }
 
-var (
-	undescribed = &described{traits: &fact.Traits{Label: "unnamed"}}
-	uninspected = &fact.Wiring{}
-)
-
-func (o *Observer) describe(entry proc.Entry) *described {
-	if !entry.Mine {
-		return undescribed
-	}
-	if d := o.known[entry.ID]; d != nil && d != undescribed && d.image == entry.Image {
-		return d
-	}
-	description, err := o.source.Describe(entry.ID)
-	if err != nil || len(description.Args) == 0 && description.Exe == "" {
-		return undescribed
-	}
-	d := &described{image: entry.Image}
-	d.traits, d.target = client.Describe(description)
-	if len(description.Args) == 0 {
-		d.image++ // caught in the middle of an exec: read it again next time
-	}
-	if d.args = description.Args; d.traits.Role != fact.NoRole || len(d.traits.Markers) > 0 || d.target.Kind != command.Program || d.traits.ServerName {
-		d.env = description.Env
-	}
-	return d
+// suspect is true of a process that is an agent, or shows some sign of having been started by one.
+func (o *Observer) suspect(m *member) bool {
+	// These may be in some project's config, which only their folder can show.
+	mayBeServer := m.ServerName || m.target.Kind != command.Program && !m.LeadsSession() && m.Program != fact.Shell
+	return m.Role != fact.NoRole || len(m.Markers) > 0 || m.Form != fact.NoForm || mayBeServer || o.match(m).client != ""
 }
 
-func (o *Observer) inspect(processes []fact.Process, remembered func(fact.ID) bool) {
-	chosen := candidates(processes, func(p *fact.Process) bool {
-		target := o.known[p.ID].target
-		// These may be in some project's config, which only their folder can show.
-		mayBeServer := p.ServerName || target.Kind != command.Program && !p.LeadsSession() && p.Program != fact.Shell
-		if p.Role != fact.NoRole || len(p.Markers) > 0 || p.Form != fact.NoForm || remembered(p.ID) || mayBeServer {
-			return true
-		}
-		name, _ := o.catalogue.Configured(target, "")
-		return name != ""
-	})
+// match is how a command compares with the entries that hold in every project.
+type match struct {
+	edition reconcile.Edition
+	client  fact.Client
+	loose   bool
+}
+
+func (o *Observer) match(m *member) match {
+	if edition := o.catalogue.Edition(); m.match.edition != edition {
+		m.match.edition = edition
+		m.match.client, m.match.loose = o.catalogue.Configured(m.target, "")
+	}
+	return m.match
+}
+
+func (o *Observer) inspect(chosen []*member) {
 	ids := make([]fact.ID, len(chosen))
 	for i, p := range chosen {
 		ids[i] = p.ID
 	}
 	inspections := o.source.Inspect(ids)
 	var outputs []string
-	for _, p := range chosen {
+	wirings := make([]fact.Wiring, len(chosen))
+	for i, p := range chosen {
 		in := inspections[p.PID]
-		p.Wiring, p.MemoryBytes, p.CPU = &in.Wiring, cmp.Or(in.MemoryBytes, p.MemoryBytes), cmp.Or(in.CPU, p.CPU)
+		wirings[i] = in.Wiring
+		p.Wiring, p.MemoryBytes, p.CPU = &wirings[i], cmp.Or(in.MemoryBytes, p.MemoryBytes), cmp.Or(in.CPU, p.CPU)
 		p.ConfiguredIn, p.ConfiguredLoosely = o.configured(p)
 		if p.Stdout.Task = client.TaskSession(in.Output); p.Stdout.Task != "" {
 			outputs = append(outputs, in.Output)
@@ -133,7 +132,7 @@ func (o *Observer) inspect(processes []fact.Process, remembered func(fact.ID) bo
 	for _, p := range chosen {
 		if p.Role == fact.Session {
 			p.Activity = client.Instance{
-				Row: p.Row, Client: p.Client, InnerPID: p.InnerPID, Args: o.known[p.ID].args, Dir: p.Dir,
+				Row: p.Row, Client: p.Client, InnerPID: p.InnerPID, Args: p.args, Dir: p.Dir,
 				Places: o.placesOf(p), Files: inspections[p.PID].Files, Outputs: outputs,
 			}.Activity()
 		}
@@ -141,17 +140,16 @@ func (o *Observer) inspect(processes []fact.Process, remembered func(fact.ID) bo
 }
 
 // configured looks in the project's files only for a process that may have been cut off.
-func (o *Observer) configured(p *fact.Process) (name fact.Client, loose bool) {
-	target := o.known[p.ID].target
-	name, loose = o.catalogue.Configured(target, "")
-	if name == "" && (p.Stdin.Broken() && p.Stdout.Broken() || o.source.StreamsErr() != nil && (p.ServerName || target.Kind != command.Program)) {
-		return o.catalogue.Configured(target, p.Dir)
+func (o *Observer) configured(p *member) (name fact.Client, loose bool) {
+	found := o.match(p)
+	if found.client == "" && (p.Stdin.Broken() && p.Stdout.Broken() || o.source.StreamsErr() != nil && (p.ServerName || p.target.Kind != command.Program)) {
+		return o.catalogue.Configured(p.target, p.Dir)
 	}
-	return name, loose
+	return found.client, found.loose
 }
 
-func (o *Observer) placesOf(p *fact.Process) client.Places {
-	env := o.known[p.ID].env
+func (o *Observer) placesOf(p *member) client.Places {
+	env := p.env
 	if env == nil {
 		return o.places
 	}

@@ -11,17 +11,18 @@ import (
 
 // Server describes a running server from the last scan. Its owner is nil if that has ended.
 func (o *Observer) Server(name fact.Client, chain []*fact.Process, owner *fact.Process) reconcile.Server {
-	root := chain[0]
-	s := reconcile.Server{Client: name, Dir: root.Dir, Scope: client.Scope{Places: o.places, Dir: root.Dir}}
+	root := o.known[chain[0].PID]
+	s := reconcile.Server{Root: root.ID, Client: name, Dir: root.Dir, Scope: client.Scope{Places: o.places, Dir: root.Dir}}
 	for _, p := range chain {
-		s.Chain = append(s.Chain, o.known[p.ID].target)
+		s.Chain = append(s.Chain, o.known[p.PID].target)
 		if s.Env == nil {
-			s.Env = o.known[p.ID].env
+			s.Env = o.known[p.PID].env
 		}
 	}
 	switch {
 	case owner != nil:
-		s.Owner, s.Scope.Places, s.Scope.Role, s.Scope.Args = fmt.Sprint(owner.ID), o.placesOf(owner), owner.Role, o.known[owner.ID].args
+		known := o.known[owner.PID]
+		s.Owner, s.Scope.Places, s.Scope.Role, s.Scope.Args = known.name(), o.placesOf(known), owner.Role, known.args
 		// A daemon or an app serves many projects, and starts each one's servers in its folder.
 		if owner.Role == fact.Session {
 			s.Scope.Dir = cmp.Or(owner.Dir, root.Dir)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/netip"
 	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -24,6 +25,10 @@ const (
 
 	bothWays = 3 // RCV_SHUTDOWN | SEND_SHUTDOWN, which closing a peer sets
 )
+
+const dumpBytes = 32 << 10
+
+var dumpBuffers = sync.Pool{New: func() any { return new([dumpBytes]byte) }}
 
 var native = binary.NativeEndian
 
@@ -115,9 +120,10 @@ func dump(request []byte, replySize int, visit func([]byte)) error {
 	if err := unix.Sendto(fd, message, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
 		return err
 	}
-	buffer := make([]byte, 32<<10)
+	buffer := dumpBuffers.Get().(*[dumpBytes]byte)
+	defer dumpBuffers.Put(buffer)
 	for {
-		n, err := unix.Read(fd, buffer)
+		n, err := unix.Read(fd, buffer[:])
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}

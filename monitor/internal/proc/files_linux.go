@@ -10,27 +10,9 @@ import (
 	"unowned/monitor/internal/fact"
 )
 
-// Inspect reads what the processes hold open, and joins the ends of their channels.
-func (t *Table) Inspect(ids []fact.ID) map[int]*Inspection {
-	all := make([]openFiles, len(ids))
-	for i, id := range ids {
-		all[i] = t.openFiles(id.PID)
-	}
-	// The sockets come second, so that each one that was just listed is among them.
-	var sockets socketTable
-	for i := range all {
-		for j := range all[i].descriptors {
-			if d := &all[i].descriptors[j]; d.kind == fact.Channel && !d.private && !sockets.describe(d) {
-				all[i].complete = all[i].complete && t.harmlessSocket(all[i].pid, d.number, &sockets)
-			}
-		}
-	}
-	return wire(all, probePipe)
-}
-
 func (s *system) openFiles(pid int) openFiles {
 	files := openFiles{pid: pid, dir: s.link(procPath(pid, "cwd"))}
-	numbers, err := numbersIn(procPath(pid, "fd"))
+	numbers, err := s.numbersIn(procPath(pid, "fd"))
 	if err != nil {
 		return s.refused(files)
 	}
@@ -61,6 +43,7 @@ const (
 	readEnd
 	writeEnd
 	endBits = 2
+	endMask = 1<<endBits - 1
 )
 
 func endKey(inode, end uint64) uint64 {
@@ -113,10 +96,7 @@ func (s *system) harmlessSocket(pid, number int, sockets *socketTable) bool {
 // probePipe asks the kernel whether a pipe has a far end, by opening the same end for a moment.
 // Nothing is read or written. Unlike a search through /proc, this sees other users' processes too.
 func probePipe(pid int, d descriptor) fact.Answer {
-	end := d.end & (1<<endBits - 1)
-	if end == socketEnd {
-		return fact.Unreadable
-	}
+	end := d.end & endMask
 	// O_PATH opens nothing yet: the number may stand for a terminal or a device by now.
 	anchor, err := unix.Open(descriptorPath(pid, d.number), unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {

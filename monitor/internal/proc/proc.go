@@ -32,9 +32,6 @@ type Description struct {
 
 	// Service is set for the main process of a job that the system's service manager started.
 	Service bool
-
-	Namespace uint64
-	InnerPID  int
 }
 
 // Environment is a list of NAME=value.
@@ -82,6 +79,8 @@ type Inspection struct {
 // Table reads this machine's processes. It is not safe for concurrent use.
 type Table struct {
 	scope func() []int
+	// polled is set where a reading may be used again, for as long as its process does not run.
+	polled bool
 	system
 }
 
@@ -102,7 +101,14 @@ func (t *Table) Boot() string { return t.boot }
 // they never can.
 func (t *Table) StreamsErr() error { return t.streamsErr }
 
-// List returns the living processes. Zombies hold nothing, and are left out.
+// Poll prepares the table to be read again and again, which makes the first reading dearer.
+func (t *Table) Poll() { t.polled = true }
+
+// Forget makes the next List and Inspect take nothing from earlier ones.
+func (t *Table) Forget() { t.forget() }
+
+// List returns the living processes, in a slice that is valid until its next call. Zombies hold
+// nothing, and are left out.
 func (t *Table) List() ([]Entry, error) {
 	entries, err := t.list()
 	if err == nil && len(entries) == 0 && t.scope == nil {

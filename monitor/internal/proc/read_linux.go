@@ -2,10 +2,10 @@ package proc
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,33 +13,45 @@ import (
 // reader reads files in /proc through one buffer, with none of the system calls that os.File adds.
 type reader struct{ buffer []byte }
 
+const bufferSize = 8 << 10
+
 func procPath(pid int, name string) string {
 	return "/proc/" + strconv.Itoa(pid) + "/" + name
 }
 
-// read returns bytes that are valid until the next call.
+// read is for a file that the kernel hands over in one piece, so that a short read is its end. It
+// returns bytes that are valid until the next call.
 func (r *reader) read(path string) ([]byte, error) {
+	return r.readUntil(path, func(got, room int) bool { return got < room })
+}
+
+// readRecords is for a file of which each read gives only whole records.
+func (r *reader) readRecords(path string) ([]byte, error) {
+	return r.readUntil(path, func(got, _ int) bool { return got == 0 })
+}
+
+func (r *reader) readUntil(path string, isEnd func(got, room int) bool) ([]byte, error) {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, orGone(err)
 	}
 	defer closeFD(fd)
 	data := r.buffer[:0]
-	for len(data) < maxRead {
-		data = slices.Grow(data, unix.PathMax)
-		n, err := unix.Read(fd, data[len(data):cap(data)])
+	for ended := false; !ended && len(data) < maxRead; {
+		data = slices.Grow(data, bufferSize)
+		room := data[len(data):cap(data)]
+		n, err := unix.Read(fd, room)
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
 		if err != nil {
 			return nil, orGone(err)
 		}
-		if n == 0 {
-			break
-		}
-		data = data[:len(data)+n]
+		data, ended = data[:len(data)+n], isEnd(n, len(room))
 	}
-	r.buffer = data
+	if cap(data) <= 2*bufferSize { // one huge command line is no reason to stay large
+		r.buffer = data
+	}
 	return data, nil
 }
 
@@ -70,23 +82,31 @@ func (r *reader) readLink(path string) (string, error) {
 }
 
 // numbersIn lists the entries of a folder whose names are numbers.
-func numbersIn(path string) ([]int, error) {
-	folder, err := os.Open(path)
+func (r *reader) numbersIn(path string) ([]int, error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil, err
+		return nil, orGone(err)
 	}
-	defer folder.Close()
-	names, err := folder.Readdirnames(0)
-	if err != nil {
-		return nil, err
-	}
-	numbers := make([]int, 0, len(names))
-	for _, name := range names {
-		if name[0] >= '0' && name[0] <= '9' {
-			numbers = append(numbers, int(digits([]byte(name))))
+	defer closeFD(fd)
+	r.buffer = slices.Grow(r.buffer[:0], bufferSize)
+	var numbers []int
+	for {
+		n, err := unix.Getdents(fd, r.buffer[:bufferSize])
+		switch {
+		case errors.Is(err, unix.EINTR):
+			continue
+		case err != nil:
+			return nil, orGone(err)
+		case n == 0:
+			return numbers, nil
+		}
+		const sizeAt, nameAt = unsafe.Offsetof(unix.Dirent{}.Reclen), unsafe.Offsetof(unix.Dirent{}.Name)
+		for rest := r.buffer[:n]; len(rest) > 0; rest = rest[native.Uint16(rest[sizeAt:]):] {
+			if name := rest[nameAt:]; name[0] >= '0' && name[0] <= '9' {
+				numbers = append(numbers, int(digits(name)))
+			}
 		}
 	}
-	return numbers, nil
 }
 
 func orGone(err error) error {

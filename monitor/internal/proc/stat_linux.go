@@ -35,9 +35,13 @@ func parseStat(line []byte) (stat, error) {
 		return stat{}, errBadStat
 	}
 	s := stat{state: line[shut+2], image: maphash.Bytes(imageSeed, line[open:shut])}
-	field := 3
-	for text := range bytes.SplitSeq(line[shut+2:], []byte{' '}) {
-		switch n := digits(text); field {
+	field, n := 3, uint64(0)
+	for _, c := range line[shut+2:] {
+		if c != ' ' { // a sign makes nonsense only of fields that are not read
+			n = n*10 + uint64(c-'0')
+			continue
+		}
+		switch field {
 		case 4:
 			s.parent = int(n)
 		case 5:
@@ -62,7 +66,7 @@ func parseStat(line []byte) (stat, error) {
 			s.ignoredSignals = n
 			return s, nil
 		}
-		field++
+		field, n = field+1, 0
 	}
 	return stat{}, errBadStat
 }

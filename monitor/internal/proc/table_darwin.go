@@ -138,3 +138,8 @@ func (t *Table) Describe(id fact.ID) (Description, error) {
 		Service: row.Eproc.Ppid == launchdPID && origin.StartedBy(t.origin(launchdPID), int(row.Eproc.Pgid) == id.PID),
 	}, nil
 }
+
+// Namespace returns zeros: macOS has none.
+func (*Table) Namespace(fact.ID) (namespace uint64, innerPID int) { return 0, 0 }
+
+func (*system) forget() {}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"unowned/monitor/internal/fact"
+	"unowned/monitor/internal/store"
 )
 
 const (
@@ -28,6 +28,13 @@ type system struct {
 	uid        uint32
 	streamsErr error
 	reader
+
+	census census
+	rows   rows
+	survey survey
+
+	lastBlock string
+	lastEnv   Environment
 }
 
 func (s *system) open() error {
@@ -45,83 +52,7 @@ func (s *system) open() error {
 	return nil
 }
 
-func (t *Table) list() ([]Entry, error) {
-	var uptime unix.Timespec
-	if err := unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime); err != nil {
-		return nil, err
-	}
-	booted := time.Now().Round(0).Add(-time.Duration(uptime.Nano()))
-	pids, err := t.pids()
-	if err != nil {
-		return nil, err
-	}
-	entries := make([]Entry, 0, len(pids))
-	for _, pid := range pids {
-		entry, err := t.entry(pid, booted)
-		switch {
-		case err == nil:
-			entries = append(entries, entry)
-		case !errors.Is(err, ErrGone) && !errors.Is(err, fs.ErrPermission):
-			// A live owner that is missing from the table would look dead.
-			return nil, fmt.Errorf("process %d: %w", pid, err)
-		}
-	}
-	return entries, nil
-}
-
-func (t *Table) pids() ([]int, error) {
-	if t.scope == nil {
-		return numbersIn("/proc")
-	}
-	var pids []int
-	seen := map[int]bool{}
-	for queue := t.scope(); len(queue) > 0; queue = queue[1:] {
-		if pid := queue[0]; !seen[pid] {
-			seen[pid] = true
-			pids = append(pids, pid)
-			queue = append(queue, t.children(pid)...)
-		}
-	}
-	return pids, nil
-}
-
-func (s *system) children(pid int) []int {
-	var children []int
-	threads, _ := numbersIn(procPath(pid, "task")) // one that has ended has none
-	for _, thread := range threads {
-		list, _ := s.read(procPath(pid, "task/"+strconv.Itoa(thread)+"/children"))
-		for child := range bytes.FieldsSeq(list) {
-			children = append(children, int(digits(child)))
-		}
-	}
-	return children
-}
-
-func (s *system) entry(pid int, booted time.Time) (Entry, error) {
-	st, err := s.stat(pid)
-	if err != nil {
-		return Entry{}, err
-	}
-	if st.ended() || st.kernelThread {
-		return Entry{}, ErrGone
-	}
-	var folder unix.Stat_t
-	if err := unix.Stat(procPath(pid, ""), &folder); err != nil {
-		return Entry{}, orGone(err)
-	}
-	return Entry{Image: st.image, Row: fact.Row{
-		ID:          fact.ID{PID: pid, Start: st.startTicks},
-		Parent:      st.parent,
-		Session:     st.session,
-		Job:         st.job,
-		Mine:        folder.Uid == s.uid,
-		HasTerminal: st.hasTerminal,
-		IgnoresHUP:  st.ignoredSignals&(1<<(unix.SIGHUP-1)) != 0,
-		Started:     booted.Add(time.Duration(st.startTicks) * tick),
-		CPU:         time.Duration(st.cpuTicks) * tick,
-		MemoryBytes: st.rssPages * uint64(os.Getpagesize()),
-	}}, nil
-}
+func (s *system) forget() { s.census, s.rows, s.survey = census{}, rows{}, survey{} }
 
 // Describe reads a process's command line and environment.
 func (t *Table) Describe(id fact.ID) (Description, error) {
@@ -129,16 +60,35 @@ func (t *Table) Describe(id fact.ID) (Description, error) {
 	if err != nil {
 		return Description{}, err
 	}
-	d := Description{Args: splitZeros(line)}
-	if env, err := t.read(procPath(id.PID, "environ")); err == nil {
-		d.Env = append(Environment{}, splitZeros(env)...)
+	d := Description{Args: splitZeros(string(line))}
+	switch env, err := t.read(procPath(id.PID, "environ")); {
+	case store.Exhausted(err):
+		return Description{}, err
+	case err == nil:
+		d.Env = t.environmentOf(env)
 	}
 	d.Service = d.Env.Get("SYSTEMD_EXEC_PID") == strconv.Itoa(id.PID)
 	d.Exe = t.link(procPath(id.PID, "exe"))
-	if ns := t.namespaceOf(procPath(id.PID, "ns/pid")); ns != 0 && ns != t.namespace {
-		d.Namespace, d.InnerPID = ns, t.innerPID(id.PID)
-	}
 	return d, nil
+}
+
+// environmentOf lets neighbours with one environment share it.
+func (s *system) environmentOf(block []byte) Environment {
+	if s.lastEnv == nil || string(block) != s.lastBlock {
+		s.lastBlock = string(block)
+		if s.lastEnv = splitZeros(s.lastBlock); s.lastEnv == nil {
+			s.lastEnv = Environment{}
+		}
+	}
+	return s.lastEnv
+}
+
+// Namespace returns a process's PID namespace and its PID there, or zeros if that is our own.
+func (t *Table) Namespace(id fact.ID) (namespace uint64, innerPID int) {
+	if ns := t.namespaceOf(procPath(id.PID, "ns/pid")); ns != 0 && ns != t.namespace {
+		return ns, t.innerPID(id.PID)
+	}
+	return 0, 0
 }
 
 func (s *system) namespaceOf(path string) uint64 {
@@ -153,9 +103,9 @@ func (s *system) innerPID(pid int) int {
 }
 
 // splitZeros drops the padding that a shorter title leaves behind.
-func splitZeros(block []byte) []string {
-	if block = bytes.TrimRight(block, "\x00"); len(block) == 0 {
+func splitZeros(block string) []string {
+	if block = strings.TrimRight(block, "\x00"); block == "" {
 		return nil
 	}
-	return strings.Split(string(block), "\x00")
+	return strings.Split(block, "\x00")
 }

@@ -136,3 +136,8 @@ func workingDir(pid int) string {
 	}
 	return ""
 }
+
+// Namespace returns zeros: Windows has none.
+func (*Table) Namespace(fact.ID) (namespace uint64, innerPID int) { return 0, 0 }
+
+func (s *system) forget() { s.mine = nil }

@@ -59,20 +59,17 @@ func (h holders) orOutsider(end uint64) []int {
 	return []int{fact.Outsider}
 }
 
-// prober finds out whether a channel has a far end that none of the inspected processes holds.
-type prober func(pid int, d descriptor) fact.Answer
-
 // wire joins the ends of the channels that the processes hold.
-func wire(all []openFiles, probe prober) map[int]*Inspection {
+func wire(all []openFiles) map[int]*Inspection {
 	h := holdersOf(all)
 	inspections := make(map[int]*Inspection, len(all))
 	for _, files := range all {
-		inspections[files.pid] = h.inspect(files, probe)
+		inspections[files.pid] = h.inspect(files)
 	}
 	return inspections
 }
 
-func (h holders) inspect(files openFiles, probe prober) *Inspection {
+func (h holders) inspect(files openFiles) *Inspection {
 	in := &Inspection{Wiring: fact.Wiring{Dir: files.dir, Complete: files.complete}}
 	if files.listed {
 		in.Stdin.Kind, in.Stdout.Kind, in.Control = fact.NullStream, fact.NullStream, fact.No
@@ -80,14 +77,14 @@ func (h holders) inspect(files openFiles, probe prober) *Inspection {
 	for _, d := range files.descriptors {
 		switch d.number {
 		case 0:
-			if in.Stdin = h.stream(files.pid, d, probe); d.kind == fact.TerminalStream {
+			if in.Stdin = h.stream(d); d.kind == fact.TerminalStream {
 				in.Terminal = d.path
 			}
 		case 1:
-			in.Stdout = h.stream(files.pid, d, probe)
+			in.Stdout = h.stream(d)
 			in.Output = d.path
 		case 3, 4:
-			if s := h.stream(files.pid, d, probe); d.kind == fact.Channel && !d.listening && s.Far != fact.No {
+			if s := h.stream(d); d.kind == fact.Channel && !d.listening && s.Far != fact.No {
 				in.Control = s.Far
 			}
 		}
@@ -100,17 +97,13 @@ func (h holders) inspect(files openFiles, probe prober) *Inspection {
 	return in
 }
 
-func (h holders) stream(pid int, d descriptor, probe prober) fact.Stream {
+func (h holders) stream(d descriptor) fact.Stream {
 	s := fact.Stream{Kind: d.kind, End: d.end, Far: d.far}
 	if d.kind != fact.Channel {
 		return s
 	}
-	s.Peers = h[d.peer]
-	switch {
-	case len(s.Peers) > 0:
+	if s.Peers = h[d.peer]; len(s.Peers) > 0 {
 		s.Far = fact.Yes
-	case s.Far == fact.Unreadable && probe != nil:
-		s.Far = probe(pid, d)
 	}
 	return s
 }

@@ -17,7 +17,7 @@ const maxHearsay = 256 << 10
 // otherStarter returns a file that names the server and might have started it, or "": a wrapper
 // script of an entry that is on, or a file whose entries Unowned does not read. Its text is no proof
 // of anything, but is reason enough to accuse nobody.
-func otherStarter(own *config, s Server) string {
+func (c *Catalogue) otherStarter(own *config, s Server) string {
 	files := slices.Clone(own.Hearsay)
 	for i, e := range own.Entries {
 		if e.Standing != client.Off && e.Standing != client.Unread && len(e.Words) > 0 {
@@ -26,6 +26,7 @@ func otherStarter(own *config, s Server) string {
 	}
 	name := []byte(command.Base(s.Chain[0].Name))
 	for _, file := range files {
+		c.files.Stamp(file)
 		text, _ := store.Read(file, maxHearsay) // a large file is no wrapper
 		isWrapper := bytes.HasPrefix(text, []byte("#!")) && command.IsShell(interpreterOf(text)) || slices.Contains([]string{".sh", ".cmd", ".bat"}, filepath.Ext(file))
 		declaresServers := slices.Contains(own.Hearsay, file) && bytes.Contains(text, []byte("mcpServers"))

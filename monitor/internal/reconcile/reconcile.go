@@ -3,101 +3,19 @@
 package reconcile
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"unowned/monitor/internal/client"
 	"unowned/monitor/internal/command"
-	"unowned/monitor/internal/document"
 	"unowned/monitor/internal/fact"
 	"unowned/monitor/internal/proc"
-	"unowned/monitor/internal/store"
 	"unowned/monitor/report"
 )
 
-// Catalogue reads each config at most once in a scan.
-type Catalogue struct {
-	// places are the user's own, for the clients that are not running.
-	places  client.Places
-	files   document.Cache
-	configs map[string]*config
-	order   []*config
-	// byFolder holds every client's config for each folder that was asked about.
-	byFolder map[string][]*config
-}
-
-type config struct {
-	client.Config
-	client  fact.Client
-	scope   client.Scope
-	targets []command.Target
-}
-
-// New returns the catalogue of the user with the given places.
-func New(places client.Places) *Catalogue { return &Catalogue{places: places} }
-
-// NextScan makes the catalogue look at its files again.
-func (c *Catalogue) NextScan() {
-	c.files.NextRound()
-	c.configs, c.order, c.byFolder = map[string]*config{}, nil, map[string][]*config{}
-}
-
-// Files returns the files and the folders on which this scan rests.
-func (c *Catalogue) Files() (files, folders []string) { return c.files.Asked() }
-
-// read takes a key that is equal for equal scopes.
-func (c *Catalogue) read(key string, name fact.Client, scope client.Scope) *config {
-	key = fmt.Sprint(name, "\x00", key, "\x00", scope.Dir)
-	if c.configs[key] == nil {
-		read := &config{Config: client.ReadConfig(&c.files, name, scope), client: name, scope: scope}
-		for _, e := range read.Entries {
-			read.targets = append(read.targets, command.Resolve(e.Words))
-		}
-		c.configs[key], c.order = read, append(c.order, read)
-	}
-	return c.configs[key]
-}
-
-// everyClient returns each client's config as the user would meet it in a folder.
-func (c *Catalogue) everyClient(dir string) []*config {
-	if c.byFolder[dir] == nil {
-		for _, name := range client.Names() {
-			c.byFolder[dir] = append(c.byFolder[dir], c.read("", name, client.Scope{Places: c.places, Dir: dir}))
-		}
-	}
-	return slices.Clip(c.byFolder[dir])
-}
-
-// Configured returns a client that has a stdio entry for a command, in a project or in all, or "".
-// The match is loose if it rests on a bare name or on a relative path, which much else may share.
-func (c *Catalogue) Configured(running command.Target, project string) (name fact.Client, loose bool) {
-	for _, config := range c.everyClient(project) {
-		for _, target := range config.targets {
-			switch likeness := command.Compare(target, running); {
-			case likeness >= command.Fits && !target.IsRelative():
-				return config.client, false
-			case likeness >= command.ArgumentsGone:
-				name, loose = config.client, true
-			}
-		}
-	}
-	return name, loose
-}
-
-// Problems names the files of this scan that cannot be read, or that their client rejects.
-func (c *Catalogue) Problems() []report.Problem {
-	c.everyClient("")
-	problems := []report.Problem{}
-	for _, config := range c.order {
-		problems = append(problems, config.Problems...)
-	}
-	slices.SortFunc(problems, func(a, b report.Problem) int { return strings.Compare(a.String(), b.String()) })
-	return slices.Compact(problems)
-}
-
 // Server is a running server, with its secrets.
 type Server struct {
+	Root   fact.ID
 	Client fact.Client
 	// Owner is equal for the servers that share a Scope.
 	Owner string
@@ -111,15 +29,40 @@ type Server struct {
 	Seen fact.EntrySeen
 }
 
+// same compares all that a result rests on, besides the config of the server's scope.
+func (s Server) same(other Server) bool {
+	return s.Dir == other.Dir && s.Seen == other.Seen && slices.Equal(s.Env, other.Env) && (s.Env == nil) == (other.Env == nil) &&
+		slices.EqualFunc(s.Chain, other.Chain, command.Target.Equal)
+}
+
+// reconciled is the result for one server, which stands for as long as its config does.
+type reconciled struct {
+	server Server
+	own    *config
+	result report.Config
+}
+
 // Reconcile says whether a server's client would start it again.
 func (c *Catalogue) Reconcile(s Server) report.Config {
 	own := c.read(s.Owner, s.Client, s.Scope)
+	known := c.earlier[s.Root]
+	if known == nil || known.own != own || !known.server.same(s) {
+		known = &reconciled{s, own, c.reconcile(own, s)}
+	}
+	if known.result.StartedBy != nil {
+		c.everyClient(own.scope.Dir) // their switches and their problems still count
+	}
+	c.reconciled[s.Root] = known
+	return known.result
+}
+
+func (c *Catalogue) reconcile(own *config, s Server) report.Config {
 	result := report.Config{State: report.ConfigUnknown, TiedWith: []report.Place{}, OffIn: []report.Place{}, Mentions: []report.Place{}, Notes: []string{}}
 	tied := bestMatches(own, s)
 	switch {
 	case len(tied) > 0:
 		c.describe(&result, own, tied)
-	case s.Seen.Key != "" && !own.Undecidable && !own.Unsettled && !store.StampOf(s.Seen.File).Empty():
+	case s.Seen.Key != "" && !own.Undecidable && !own.Unsettled && !c.files.Stamp(s.Seen.File).Empty():
 		place := report.Place{File: s.Seen.File, Key: s.Seen.Key}
 		result.State, result.Name, result.StartedBy, result.OffIn = report.ConfigOff, s.Seen.Name, &place, []report.Place{place}
 		result.Notes = append(result.Notes, "its entry has been removed since it started")
@@ -127,7 +70,7 @@ func (c *Catalogue) Reconcile(s Server) report.Config {
 		result.Notes = append(result.Notes, "no entry in its client's config matches it")
 	}
 	if result.State == report.ConfigOff {
-		if file := otherStarter(own, s); file != "" {
+		if file := c.otherStarter(own, s); file != "" {
 			result.State, result.Notes = report.ConfigUnknown, append(result.Notes, "it may as well have been started by "+file)
 		}
 	}

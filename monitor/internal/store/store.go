@@ -148,14 +148,14 @@ func StampOf(path string) Stamp {
 
 // Look is StampOf for a caller that has to tell a missing file from one that is out of reach.
 func Look(path string) (Stamp, error) {
-	info, err := os.Stat(path)
-	if err != nil && !Missing(err) {
-		return Stamp{}, Cause(err)
-	}
-	if err != nil {
-		if _, err := os.Readlink(path); err == nil {
+	info, err := os.Lstat(path) // most are missing or plain, and one call settles those
+	if err == nil && !info.Mode().IsRegular() {
+		if info, err = os.Stat(path); Missing(err) {
 			return Stamp{}, errors.New("it is a link that leads nowhere")
 		}
+	}
+	if err != nil && !Missing(err) {
+		return Stamp{}, Cause(err)
 	}
 	return Stamp{info}, nil
 }

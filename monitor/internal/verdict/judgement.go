@@ -23,6 +23,24 @@ func (j *Judgement) Alive(id fact.ID) bool {
 	return n != nil && n.ID == id
 }
 
+// Owners lists the sessions and the other live owners, each once.
+func (j *Judgement) Owners() []fact.ID {
+	var ids []fact.ID
+	listed := map[*node]bool{nil: true}
+	list := func(n *node) {
+		if !listed[n] {
+			listed[n], ids = true, append(ids, n.ID)
+		}
+	}
+	for _, g := range j.judge.groups {
+		list(g.owner.node)
+	}
+	for _, s := range j.Report.Sessions {
+		list(j.nodes[s.PID])
+	}
+	return ids
+}
+
 // Chain returns a server and its wrappers, from the root down, and its owner if that is alive.
 func (j *Judgement) Chain(shown report.Group) (chain []*fact.Process, owner *fact.Process) {
 	g := j.groups[shown.ID]

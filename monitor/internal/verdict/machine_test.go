@@ -36,7 +36,9 @@ type process struct {
 	fact.Row
 	proc.Description
 	fact.Wiring
-	activity *fact.Activity
+	Namespace uint64
+	InnerPID  int
+	activity  *fact.Activity
 	// ends are the channel ends that it holds besides stdin and stdout. An end's peer is end^1.
 	ends []uint64
 	dead bool
@@ -227,6 +229,7 @@ func (m *machine) observe() fact.Observation {
 			row.Session, row.Job, wiring.Stdin, wiring.Stdout, wiring.Links = 0, 0, fact.Stream{}, fact.Stream{}, nil
 		}
 		traits, _ := client.Describe(p.Description)
+		traits.Namespace, traits.InnerPID = p.Namespace, p.InnerPID
 		activity := p.activity
 		if activity == nil && traits.Role == fact.Session {
 			activity = &fact.Activity{}

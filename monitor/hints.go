@@ -1,0 +1,83 @@
+package monitor
+
+import (
+	"sync/atomic"
+	"time"
+
+	"unowned/monitor/internal/fact"
+	"unowned/monitor/internal/filewatch"
+	"unowned/monitor/internal/proc"
+	"unowned/monitor/internal/reconcile"
+	"unowned/monitor/internal/verdict"
+	"unowned/monitor/report"
+)
+
+// exitTime lets the servers that go with their owner do so before the scan.
+const exitTime = 200 * time.Millisecond
+
+// hints bring a scan forward when a config is saved or an owner ends. No verdict rests on them.
+type hints struct {
+	monitor *Monitor
+	files   *filewatch.Watch
+	// extent is what the watches were placed for. stirred is set where one has fired since, as it
+	// does when a folder on the way to a file is made.
+	extent  reconcile.Extent
+	stirred atomic.Bool
+
+	exits *proc.Exits
+	// exitPending is set while a scan is on its way.
+	exitPending atomic.Bool
+}
+
+func newHints(m *Monitor) *hints {
+	h := &hints{monitor: m}
+	h.files = filewatch.New(func() {
+		h.stirred.Store(true)
+		m.Rescan()
+	})
+	h.exits = proc.NewExits(func() {
+		if !h.exitPending.Swap(true) {
+			time.AfterFunc(exitTime, func() {
+				h.exitPending.Store(false)
+				m.Rescan()
+			})
+		}
+	})
+	return h
+}
+
+// follow takes the last judgement, or nil after a scan that failed.
+func (h *hints) follow(j *verdict.Judgement) {
+	if j == nil {
+		h.exits.Follow(nil) // the scan may have failed for want of descriptors
+		return
+	}
+	h.exits.Follow(counted(j))
+	m := h.monitor
+	m.mutex.Lock()
+	extent := m.catalogue.Extent()
+	if !h.stirred.Swap(false) && extent == h.extent {
+		m.mutex.Unlock()
+		return
+	}
+	files, folders := m.catalogue.Files()
+	m.mutex.Unlock()
+	h.extent = extent
+	h.files.Follow(append(files, m.options.Settings.Path(), m.options.Settings.KeepPath()), folders)
+}
+
+// counted lists the processes whose end changes the count: the owners, and then the leftovers.
+func counted(j *verdict.Judgement) []fact.ID {
+	ids := j.Owners()
+	for _, g := range j.Report.Groups {
+		if g.Verdict == report.Orphaned || g.Verdict == report.Unsure || g.Is(report.ConfigOff) {
+			ids = append(ids, j.Process(g.PIDs[0]).ID)
+		}
+	}
+	return ids
+}
+
+func (h *hints) close() {
+	h.exits.Close()
+	h.files.Close()
+}

@@ -1,0 +1,12 @@
+//go:build !windows
+
+package proc
+
+import "golang.org/x/sys/unix"
+
+// spareDescriptors leaves most of the limit to the scans.
+func spareDescriptors() int {
+	var limit unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // unknown, it has none to spare
+	return int(min(limit.Cur/8, mostFollowed))
+}

@@ -1,0 +1,57 @@
+package proc
+
+import (
+	"bytes"
+	"strconv"
+)
+
+// census is the last listing of /proc.
+type census struct {
+	pids []int
+	// lastPID is the one that the kernel had last given out, or zero if it does not say.
+	lastPID uint64
+	// settled is set once two listings had the same lastPID: a PID is given out a moment before its
+	// process shows.
+	settled bool
+}
+
+// pids may include processes that have ended.
+func (t *Table) pids() ([]int, error) {
+	if t.scope != nil {
+		return t.descendants(t.scope()), nil
+	}
+	text, _ := t.read("/proc/sys/kernel/ns_last_pid") // without it every poll lists
+	last := digits(text)
+	same := t.polled && last != 0 && last == t.census.lastPID
+	if same && t.census.settled {
+		return t.census.pids, nil
+	}
+	pids, err := t.numbersIn("/proc")
+	t.census = census{pids: pids, lastPID: last, settled: same}
+	return pids, err
+}
+
+func (s *system) descendants(roots []int) []int {
+	var pids []int
+	seen := map[int]bool{}
+	for queue := roots; len(queue) > 0; queue = queue[1:] {
+		if pid := queue[0]; !seen[pid] {
+			seen[pid] = true
+			pids = append(pids, pid)
+			queue = append(queue, s.children(pid)...)
+		}
+	}
+	return pids
+}
+
+func (s *system) children(pid int) []int {
+	var children []int
+	threads, _ := s.numbersIn(procPath(pid, "task")) // one that has ended has none
+	for _, thread := range threads {
+		list, _ := s.readRecords(procPath(pid, "task/"+strconv.Itoa(thread)+"/children"))
+		for child := range bytes.FieldsSeq(list) {
+			children = append(children, int(digits(child)))
+		}
+	}
+	return children
+}

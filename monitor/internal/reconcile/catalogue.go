@@ -1,0 +1,148 @@
+package reconcile
+
+import (
+	"slices"
+	"strings"
+
+	"unowned/monitor/internal/client"
+	"unowned/monitor/internal/command"
+	"unowned/monitor/internal/document"
+	"unowned/monitor/internal/fact"
+	"unowned/monitor/report"
+)
+
+// Catalogue keeps the configs that it has read for as long as no file behind any of them changes.
+type Catalogue struct {
+	// places are the user's own, for the clients that are not running.
+	places client.Places
+	files  document.Cache
+	// edition and scans count the fresh starts and the scans.
+	edition Edition
+	scans   uint64
+
+	configs map[scopeKey]*config
+	order   []*config
+	// byFolder holds every client's config for each folder that was asked about.
+	byFolder map[string][]*config
+	// reconciled has the servers of this scan, and earlier those of the last.
+	reconciled, earlier map[fact.ID]*reconciled
+}
+
+// Edition names a span of scans in which every config stays as it is. It is never zero.
+type Edition uint64
+
+type scopeKey struct {
+	client          fact.Client
+	owner, dir, cwd string
+}
+
+type config struct {
+	client.Config
+	client  fact.Client
+	scope   client.Scope
+	targets []command.Target
+	// scan is the last one that had a use for it.
+	scan uint64
+}
+
+// New returns the catalogue of the user with the given places.
+func New(places client.Places) *Catalogue {
+	c := &Catalogue{places: places, reconciled: map[fact.ID]*reconciled{}, earlier: map[fact.ID]*reconciled{}}
+	c.Forget()
+	return c
+}
+
+// Forget drops every config. A file that is broken keeps its last good reading.
+func (c *Catalogue) Forget() {
+	if len(c.order) > 0 {
+		c.files.NextRound()
+	}
+	c.edition++
+	c.configs, c.order, c.byFolder = map[scopeKey]*config{}, nil, map[string][]*config{}
+}
+
+// NextScan makes the catalogue look at its files again, and let go of those that are no longer needed.
+func (c *Catalogue) NextScan() {
+	if slices.ContainsFunc(c.order, c.unused) || c.files.Changed() {
+		c.Forget()
+	}
+	c.scans++
+	c.reconciled, c.earlier = c.earlier, c.reconciled
+	clear(c.reconciled)
+}
+
+func (c *Catalogue) unused(config *config) bool { return config.scan != c.scans }
+
+// Edition is that of this scan.
+func (c *Catalogue) Edition() Edition { return c.edition }
+
+// Extent is equal for two scans that rest on the same files.
+type Extent struct {
+	edition Edition
+	configs int
+}
+
+// Extent is that of this scan so far.
+func (c *Catalogue) Extent() Extent { return Extent{c.edition, len(c.order)} }
+
+// Files returns the files and the folders on which this scan rests.
+func (c *Catalogue) Files() (files, folders []string) { return c.files.Asked() }
+
+// read takes an owner that is equal for equal scopes.
+func (c *Catalogue) read(owner string, name fact.Client, scope client.Scope) *config {
+	key := scopeKey{name, owner, scope.Dir, scope.Cwd}
+	read := c.configs[key]
+	if read == nil {
+		read = &config{Config: client.ReadConfig(&c.files, name, scope), client: name, scope: scope}
+		for _, e := range read.Entries {
+			read.targets = append(read.targets, command.Resolve(e.Words))
+		}
+		c.configs[key], c.order = read, append(c.order, read)
+	}
+	read.scan = c.scans
+	return read
+}
+
+// everyClient returns each client's config as the user would meet it in a folder.
+func (c *Catalogue) everyClient(dir string) []*config {
+	configs := c.byFolder[dir]
+	if configs == nil {
+		for _, name := range client.Names() {
+			configs = append(configs, c.read("", name, client.Scope{Places: c.places, Dir: dir}))
+		}
+		c.byFolder[dir] = configs
+	}
+	for _, config := range configs {
+		config.scan = c.scans
+	}
+	return slices.Clip(configs)
+}
+
+// Configured returns a client that has a stdio entry for a command, in a project or in all, or "".
+// The match is loose if it rests on a bare name or on a relative path, which much else may share.
+func (c *Catalogue) Configured(running command.Target, project string) (name fact.Client, loose bool) {
+	for _, config := range c.everyClient(project) {
+		for _, target := range config.targets {
+			switch likeness := command.Compare(target, running); {
+			case likeness >= command.Fits && !target.IsRelative():
+				return config.client, false
+			case likeness >= command.ArgumentsGone:
+				name, loose = config.client, true
+			}
+		}
+	}
+	return name, loose
+}
+
+// Problems names the files of this scan that cannot be read, or that their client rejects.
+func (c *Catalogue) Problems() []report.Problem {
+	c.everyClient("")
+	problems := []report.Problem{}
+	for _, config := range c.order {
+		if !c.unused(config) {
+			problems = append(problems, config.Problems...)
+		}
+	}
+	slices.SortFunc(problems, func(a, b report.Problem) int { return strings.Compare(a.String(), b.String()) })
+	return slices.Compact(problems)
+}
