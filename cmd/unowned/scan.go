@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,7 @@ func (a *app) scanCommand() *cobra.Command {
 }
 
 func (a *app) scan() error {
+	debug.SetGCPercent(400) // one scan's garbage goes with the process
 	_, r, err := a.openAndScan()
 	if err != nil {
 		return err

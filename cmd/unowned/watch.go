@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 	"time"
 
@@ -25,6 +26,8 @@ With --json each line is a whole report.`,
 }
 
 func (a *app) openWatcher() (*monitor.Monitor, *monitor.Watcher, error) {
+	// A poll is one thread's work, and each further core only wakes to find none.
+	runtime.GOMAXPROCS(1)
 	m, err := monitor.Open(a.options)
 	if err != nil {
 		return nil, nil, err

@@ -8,23 +8,29 @@ import (
 
 // SameButForMeasurements reports whether two reports differ only in times, memory and CPU use.
 func (r Report) SameButForMeasurements(other Report) bool {
-	return reflect.DeepEqual(r.withoutMeasurements(), other.withoutMeasurements())
+	return slices.EqualFunc(r.Sessions, other.Sessions, func(a, b Session) bool { return a.withoutMeasurements() == b.withoutMeasurements() }) &&
+		slices.EqualFunc(r.Groups, other.Groups, func(a, b Group) bool { return reflect.DeepEqual(a.withoutMeasurements(), b.withoutMeasurements()) }) &&
+		slices.EqualFunc(r.Alerts, other.Alerts, func(a, b Alert) bool { return a.withoutMeasurements() == b.withoutMeasurements() }) &&
+		reflect.DeepEqual(r.withoutLists(), other.withoutLists())
 }
 
-func (r Report) withoutMeasurements() Report {
-	r.Time, r.MemoryBytes, r.Gauges, r.Disk = time.Time{}, 0, nil, nil
-	r.Sessions, r.Groups, r.Alerts = slices.Clone(r.Sessions), slices.Clone(r.Groups), slices.Clone(r.Alerts)
-	for i := range r.Sessions {
-		s := &r.Sessions[i]
-		s.Started, s.LastActivity, s.MemoryBytes, s.OwnMemoryBytes = time.Time{}, time.Time{}, 0, 0
-		s.CPUSeconds, s.CPUPercent = 0, 0
-	}
-	for i := range r.Groups {
-		g := &r.Groups[i]
-		g.Started, g.MemoryBytes, g.CPUSeconds, g.CPUPercent = time.Time{}, 0, 0, 0
-	}
-	for i := range r.Alerts {
-		r.Alerts[i].Message = "" // it quotes measurements
-	}
+func (r Report) withoutLists() Report {
+	r.Time, r.MemoryBytes, r.Gauges, r.Disk, r.Sessions, r.Groups, r.Alerts = time.Time{}, 0, nil, nil, nil, nil, nil
 	return r
+}
+
+func (s Session) withoutMeasurements() Session {
+	s.Started, s.LastActivity, s.MemoryBytes, s.OwnMemoryBytes = time.Time{}, time.Time{}, 0, 0
+	s.CPUSeconds, s.CPUPercent = 0, 0
+	return s
+}
+
+func (g Group) withoutMeasurements() Group {
+	g.Started, g.MemoryBytes, g.CPUSeconds, g.CPUPercent = time.Time{}, 0, 0, 0
+	return g
+}
+
+func (a Alert) withoutMeasurements() Alert {
+	a.Message = "" // it quotes them
+	return a
 }

@@ -3,6 +3,7 @@ package client
 import (
 	"encoding/json"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -45,15 +46,20 @@ func recogniseClaudeCode(in invocation) identity {
 	return identity{role: fact.Session, headless: in.has("-p", "--print", "--input-format", "--output-format")}
 }
 
-var claudeSocket = regexp.MustCompile(`cc-socks[^/]*/(\d+)\.sock$`)
+// pidOfSocket reads …/cc-socks*/PID.sock.
+func pidOfSocket(socket string) string {
+	folder, file := path.Split(socket)
+	pid, isSocket := strings.CutSuffix(file, ".sock")
+	if !isSocket || strings.Trim(pid, "0123456789") != "" || !strings.Contains(path.Base(folder), "cc-socks") {
+		return ""
+	}
+	return pid
+}
 
 func markClaudeCode(env proc.Environment, t *fact.Traits) {
 	run := TokenOf(env.Get("CLAUDE_CODE_SESSION_ID"))
 	// The socket comes first: a nested client's servers inherit the outer CLAUDE_PID.
-	named := false
-	if socket := claudeSocket.FindStringSubmatch(env.Get("CLAUDE_CODE_MESSAGING_SOCKET")); socket != nil {
-		named = markPID(t, claudeCode, "CLAUDE_CODE_MESSAGING_SOCKET", socket[1])
-	}
+	named := markPID(t, claudeCode, "CLAUDE_CODE_MESSAGING_SOCKET", pidOfSocket(env.Get("CLAUDE_CODE_MESSAGING_SOCKET")))
 	named = markPID(t, claudeCode, "CLAUDE_PID", env.Get("CLAUDE_PID")) || named
 	if !named && !markIfSet(t, env, claudeCode, "CLAUDECODE", run) {
 		return

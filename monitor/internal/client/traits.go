@@ -15,10 +15,10 @@ import (
 func Describe(d proc.Description) (*fact.Traits, command.Target) {
 	words := command.Words(d.Exe, d.Args)
 	target := command.Resolve(words)
-	in := invocationOf(d.Exe, words, target)
+	in, label := invocationOf(d.Exe, words, target), target.Label()
 	t := &fact.Traits{
-		Label:           target.Label(),
-		ServerName:      target.LooksLikeServer(),
+		Label:           label,
+		ServerName:      target.LooksLikeServer(label),
 		Program:         programOf(in, target),
 		Lasting:         lasting(in),
 		Tethers:         in.tethers(),
@@ -107,7 +107,8 @@ func launcherOf(env proc.Environment) fact.Launcher {
 // multiplexerOf reads TMUX, which is "socket,pid,session", or STY, which is "pid.name".
 func multiplexerOf(env proc.Environment) int {
 	text, _, _ := strings.Cut(env.Get("STY"), ".")
-	if parts := strings.Split(env.Get("TMUX"), ","); len(parts) >= 3 {
+	if tmux := env.Get("TMUX"); strings.Count(tmux, ",") >= 2 {
+		parts := strings.Split(tmux, ",")
 		text = parts[len(parts)-2]
 	}
 	if text == "" {

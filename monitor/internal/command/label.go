@@ -76,12 +76,13 @@ func (t Target) bridgedURL() *url.URL {
 	return nil
 }
 
-// LooksLikeServer reports whether the target's own name says that it speaks MCP.
-func (t Target) LooksLikeServer() bool {
+// LooksLikeServer reports whether the target's own name says that it speaks MCP. It takes the
+// target's Label, which is dear to make twice.
+func (t Target) LooksLikeServer(label string) bool {
 	if t.Kind == ShellScript {
 		return false
 	}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(t.Label()), func(r rune) bool { return r < 'a' || r > 'z' }) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(label), func(r rune) bool { return r < 'a' || r > 'z' }) {
 		if word == "mcp" || word == "modelcontextprotocol" {
 			return true
 		}

@@ -56,7 +56,7 @@ func SameServer(a, b Target) bool {
 		return false
 	case a.bridgedURL() != nil || b.bridgedURL() != nil:
 		return a.bridgedURL() != nil && b.bridgedURL() != nil && *a.bridgedURL() == *b.bridgedURL()
-	case a.Kind == Program && !a.LooksLikeServer(), a.IsRelative(), a.Name == "@smithery/cli":
+	case a.Kind == Program && !a.LooksLikeServer(a.Label()), a.IsRelative(), a.Name == "@smithery/cli":
 		return likeness >= Fits
 	}
 	return true

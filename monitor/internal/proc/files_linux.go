@@ -11,8 +11,8 @@ import (
 )
 
 func (s *system) openFiles(pid int) openFiles {
-	files := openFiles{pid: pid, dir: s.link(procPath(pid, "cwd"))}
-	numbers, err := s.numbersIn(procPath(pid, "fd"))
+	files := openFiles{pid: pid, dir: s.link(pid, "cwd")}
+	numbers, err := s.numbersIn(pid, "fd")
 	if err != nil {
 		return s.refused(files)
 	}
@@ -35,7 +35,11 @@ func (s *system) refused(files openFiles) openFiles {
 	return openFiles{pid: files.pid, dir: files.dir, complete: errors.Is(err, ErrGone) || st.exiting && st.threads <= 1}
 }
 
-func descriptorPath(pid, number int) string { return procPath(pid, "fd/"+strconv.Itoa(number)) }
+func descriptorName(number int) string { return "fd/" + strconv.Itoa(number) }
+
+func descriptorPath(pid, number int) string {
+	return "/proc/" + strconv.Itoa(pid) + "/" + descriptorName(number)
+}
 
 // The key of a channel's end is its inode, shifted to make room for one of these.
 const (
@@ -54,8 +58,7 @@ func endKey(inode, end uint64) uint64 {
 }
 
 func (s *system) descriptor(pid, number int) (descriptor, error) {
-	path := descriptorPath(pid, number)
-	target, err := s.readLink(path)
+	target, err := s.readLink(pid, descriptorName(number))
 	if err != nil {
 		return descriptor{}, err
 	}
@@ -66,7 +69,7 @@ func (s *system) descriptor(pid, number int) (descriptor, error) {
 	case strings.HasPrefix(target, "pipe:["):
 		// The link's own mode says which end this is.
 		var link unix.Stat_t
-		if err := unix.Lstat(path, &link); err != nil {
+		if err := unix.Lstat(descriptorPath(pid, number), &link); err != nil {
 			return descriptor{}, orGone(err)
 		}
 		inode := digits([]byte(target[len("pipe:["):]))
@@ -87,10 +90,10 @@ func (s *system) descriptor(pid, number int) (descriptor, error) {
 // harmlessSocket judges a socket that is in no table. In our own network namespace it is of a
 // sort that takes no callers (UDP, netlink, one not yet bound). In another it could be anything.
 func (s *system) harmlessSocket(pid, number int, sockets *socketTable) bool {
-	if _, err := s.readLink(descriptorPath(pid, number)); errors.Is(err, ErrGone) {
+	if _, err := s.readLink(pid, descriptorName(number)); errors.Is(err, ErrGone) {
 		return true
 	}
-	return sockets.err == nil && s.link(procPath(pid, "ns/net")) == s.link("/proc/self/ns/net")
+	return sockets.err == nil && s.link(pid, "ns/net") == s.link(noProcess, "self/ns/net")
 }
 
 // probePipe asks the kernel whether a pipe has a far end, by opening the same end for a moment.

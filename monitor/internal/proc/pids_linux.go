@@ -20,13 +20,13 @@ func (t *Table) pids() ([]int, error) {
 	if t.scope != nil {
 		return t.descendants(t.scope()), nil
 	}
-	text, _ := t.read("/proc/sys/kernel/ns_last_pid") // without it every poll lists
+	text, _ := t.read(noProcess, "sys/kernel/ns_last_pid") // without it every poll lists
 	last := digits(text)
 	same := t.polled && last != 0 && last == t.census.lastPID
 	if same && t.census.settled {
 		return t.census.pids, nil
 	}
-	pids, err := t.numbersIn("/proc")
+	pids, err := t.numbersIn(noProcess, "")
 	t.census = census{pids: pids, lastPID: last, settled: same}
 	return pids, err
 }
@@ -46,9 +46,9 @@ func (s *system) descendants(roots []int) []int {
 
 func (s *system) children(pid int) []int {
 	var children []int
-	threads, _ := s.numbersIn(procPath(pid, "task")) // one that has ended has none
+	threads, _ := s.numbersIn(pid, "task") // one that has ended has none
 	for _, thread := range threads {
-		list, _ := s.readRecords(procPath(pid, "task/"+strconv.Itoa(thread)+"/children"))
+		list, _ := s.readRecords(pid, "task/"+strconv.Itoa(thread)+"/children")
 		for child := range bytes.FieldsSeq(list) {
 			children = append(children, int(digits(child)))
 		}

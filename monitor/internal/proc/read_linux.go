@@ -10,30 +10,48 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// reader reads files in /proc through one buffer, with none of the system calls that os.File adds.
-type reader struct{ buffer []byte }
+// reader reads files in /proc through one buffer, with none of the system calls that os.File adds
+// and none of the copies of a path that unix.Open makes: a scan reads five for every process.
+type reader struct{ buffer, path []byte }
 
 const bufferSize = 8 << 10
 
-func procPath(pid int, name string) string {
-	return "/proc/" + strconv.Itoa(pid) + "/" + name
+// noProcess stands for the PID where a name is not in a process's folder.
+const noProcess = 0
+
+// at spells /proc/PID/NAME for the kernel, until its next call.
+func (r *reader) at(pid int, name string) unsafe.Pointer {
+	r.path = append(r.path[:0], "/proc/"...)
+	if pid != noProcess {
+		r.path = append(strconv.AppendInt(r.path, int64(pid), 10), '/')
+	}
+	r.path = append(append(r.path, name...), 0)
+	return unsafe.Pointer(&r.path[0])
+}
+
+func (r *reader) openAt(pid int, name string, flags int) (int, error) {
+	fd, _, errno := unix.Syscall(unix.SYS_OPENAT, 0, uintptr(r.at(pid, name)), uintptr(flags|unix.O_CLOEXEC))
+	if errno != 0 {
+		return 0, orGone(errno)
+	}
+	return int(fd), nil
 }
 
 // read is for a file that the kernel hands over in one piece, so that a short read is its end. It
 // returns bytes that are valid until the next call.
-func (r *reader) read(path string) ([]byte, error) {
-	return r.readUntil(path, func(got, room int) bool { return got < room })
+func (r *reader) read(pid int, name string) ([]byte, error) {
+	return r.readUntil(pid, name, func(got, room int) bool { return got < room })
 }
 
 // readRecords is for a file of which each read gives only whole records.
-func (r *reader) readRecords(path string) ([]byte, error) {
-	return r.readUntil(path, func(got, _ int) bool { return got == 0 })
+func (r *reader) readRecords(pid int, name string) ([]byte, error) {
+	return r.readUntil(pid, name, func(got, _ int) bool { return got == 0 })
 }
 
-func (r *reader) readUntil(path string, isEnd func(got, room int) bool) ([]byte, error) {
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+func (r *reader) readUntil(pid int, name string, isEnd func(got, room int) bool) ([]byte, error) {
+	fd, err := r.openAt(pid, name, unix.O_RDONLY)
 	if err != nil {
-		return nil, orGone(err)
+		return nil, err
 	}
 	defer closeFD(fd)
 	data := r.buffer[:0]
@@ -56,7 +74,7 @@ func (r *reader) readUntil(path string, isEnd func(got, room int) bool) ([]byte,
 }
 
 func (r *reader) stat(pid int) (stat, error) {
-	line, err := r.read(procPath(pid, "stat"))
+	line, err := r.read(pid, "stat")
 	if err != nil {
 		return stat{}, err
 	}
@@ -67,25 +85,25 @@ func (r *reader) stat(pid int) (stat, error) {
 }
 
 // link returns the target of a link, or "" if it cannot be read.
-func (r *reader) link(path string) string {
-	target, _ := r.readLink(path)
+func (r *reader) link(pid int, name string) string {
+	target, _ := r.readLink(pid, name)
 	return target
 }
 
-func (r *reader) readLink(path string) (string, error) {
+func (r *reader) readLink(pid int, name string) (string, error) {
 	r.buffer = slices.Grow(r.buffer[:0], unix.PathMax)
-	n, err := unix.Readlink(path, r.buffer[:unix.PathMax])
-	if err != nil {
-		return "", orGone(err)
+	n, _, errno := unix.Syscall6(unix.SYS_READLINKAT, 0, uintptr(r.at(pid, name)), uintptr(unsafe.Pointer(unsafe.SliceData(r.buffer))), unix.PathMax, 0, 0)
+	if errno != 0 {
+		return "", orGone(errno)
 	}
 	return strings.TrimSuffix(string(r.buffer[:n]), " (deleted)"), nil
 }
 
 // numbersIn lists the entries of a folder whose names are numbers.
-func (r *reader) numbersIn(path string) ([]int, error) {
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+func (r *reader) numbersIn(pid int, name string) ([]int, error) {
+	fd, err := r.openAt(pid, name, unix.O_DIRECTORY)
 	if err != nil {
-		return nil, orGone(err)
+		return nil, err
 	}
 	defer closeFD(fd)
 	r.buffer = slices.Grow(r.buffer[:0], bufferSize)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strconv"
 	"time"
 	"unsafe"
 
@@ -149,8 +150,9 @@ func (s *system) entry(pid int) (Entry, error) {
 	if st.ended() || st.kernelThread {
 		return Entry{}, ErrGone
 	}
+	// The folder is its user's even where the files in it are root's.
 	var folder unix.Stat_t
-	if err := unix.Stat(procPath(pid, ""), &folder); err != nil {
+	if err := unix.Stat("/proc/"+strconv.Itoa(pid), &folder); err != nil {
 		return Entry{}, orGone(err)
 	}
 	return Entry{Image: st.image, Row: fact.Row{

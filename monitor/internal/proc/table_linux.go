@@ -46,7 +46,7 @@ func (s *system) open() error {
 	if self, err := os.Readlink("/proc/self"); err != nil || self != strconv.Itoa(os.Getpid()) {
 		return errors.New("/proc belongs to another PID namespace")
 	}
-	s.namespace = s.namespaceOf("/proc/self/ns/pid")
+	s.namespace = s.namespaceOf(os.Getpid())
 	s.boot = fmt.Sprintf("%s/%d", bytes.TrimSpace(boot), s.namespace)
 	s.uid = uint32(os.Geteuid())
 	return nil
@@ -56,19 +56,21 @@ func (s *system) forget() { s.census, s.rows, s.survey = census{}, rows{}, surve
 
 // Describe reads a process's command line and environment.
 func (t *Table) Describe(id fact.ID) (Description, error) {
-	line, err := t.read(procPath(id.PID, "cmdline"))
+	line, err := t.read(id.PID, "cmdline")
 	if err != nil {
 		return Description{}, err
 	}
 	d := Description{Args: splitZeros(string(line))}
-	switch env, err := t.read(procPath(id.PID, "environ")); {
+	switch env, err := t.read(id.PID, "environ"); {
 	case store.Exhausted(err):
 		return Description{}, err
 	case err == nil:
 		d.Env = t.environmentOf(env)
 	}
-	d.Service = d.Env.Get("SYSTEMD_EXEC_PID") == strconv.Itoa(id.PID)
-	d.Exe = t.link(procPath(id.PID, "exe"))
+	if main := d.Env.Get("SYSTEMD_EXEC_PID"); main != "" {
+		d.Service = main == strconv.Itoa(id.PID)
+	}
+	d.Exe = t.link(id.PID, "exe")
 	return d, nil
 }
 
@@ -85,18 +87,18 @@ func (s *system) environmentOf(block []byte) Environment {
 
 // Namespace returns a process's PID namespace and its PID there, or zeros if that is our own.
 func (t *Table) Namespace(id fact.ID) (namespace uint64, innerPID int) {
-	if ns := t.namespaceOf(procPath(id.PID, "ns/pid")); ns != 0 && ns != t.namespace {
+	if ns := t.namespaceOf(id.PID); ns != 0 && ns != t.namespace {
 		return ns, t.innerPID(id.PID)
 	}
 	return 0, 0
 }
 
-func (s *system) namespaceOf(path string) uint64 {
-	return digits([]byte(strings.TrimPrefix(s.link(path), "pid:[")))
+func (s *system) namespaceOf(pid int) uint64 {
+	return digits([]byte(strings.TrimPrefix(s.link(pid, "ns/pid"), "pid:[")))
 }
 
 func (s *system) innerPID(pid int) int {
-	status, _ := s.read(procPath(pid, "status")) // unread, it matches no marker
+	status, _ := s.read(pid, "status") // unread, it matches no marker
 	_, rest, _ := bytes.Cut(status, []byte("\nNSpid:"))
 	line, _, _ := bytes.Cut(rest, []byte("\n"))
 	return int(digits(line[bytes.LastIndexByte(line, '\t')+1:]))
