@@ -20,9 +20,12 @@ func (t *Table) pids() ([]int, error) {
 	if t.scope != nil {
 		return t.descendants(t.scope()), nil
 	}
+	if !t.polled {
+		return t.numbersIn(noProcess, "")
+	}
 	text, _ := t.read(noProcess, "sys/kernel/ns_last_pid") // without it every poll lists
 	last := digits(text)
-	same := t.polled && last != 0 && last == t.census.lastPID
+	same := last != 0 && last == t.census.lastPID
 	if same && t.census.settled {
 		return t.census.pids, nil
 	}

@@ -30,7 +30,7 @@ func (r *reader) at(pid int, name string) unsafe.Pointer {
 }
 
 func (r *reader) openAt(pid int, name string, flags int) (int, error) {
-	fd, _, errno := unix.Syscall(unix.SYS_OPENAT, 0, uintptr(r.at(pid, name)), uintptr(flags|unix.O_CLOEXEC))
+	fd, _, errno := unix.RawSyscall(unix.SYS_OPENAT, 0, uintptr(r.at(pid, name)), uintptr(flags|unix.O_CLOEXEC))
 	if errno != 0 {
 		return 0, orGone(errno)
 	}
@@ -135,4 +135,4 @@ func orGone(err error) error {
 }
 
 // closeFD is for descriptors that were not written to, where a failed close loses nothing.
-func closeFD(fd int) { _ = unix.Close(fd) }
+func closeFD(fd int) { _, _ = unix.RawSyscallNoError(unix.SYS_CLOSE, uintptr(fd), 0, 0) }

@@ -2,9 +2,12 @@ package proc
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -53,6 +56,75 @@ func (s *system) open() error {
 }
 
 func (s *system) forget() { s.census, s.rows, s.survey = census{}, rows{}, survey{} }
+
+func (t *Table) list() ([]Entry, error) {
+	pids, err := t.pids()
+	if err != nil {
+		t.forget()
+		return nil, err
+	}
+	entries := slices.Grow(t.rows.entries[:0], len(pids))
+	if t.polled {
+		entries, err = t.reread(entries, pids)
+	} else {
+		entries, err = t.readAll(entries, pids)
+	}
+	var uptime unix.Timespec
+	if err = cmp.Or(err, unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime)); err != nil {
+		t.forget()
+		return nil, err
+	}
+	booted := time.Now().Round(0).Add(-time.Duration(uptime.Nano()))
+	for i := range entries {
+		entries[i].Started = booted.Add(time.Duration(entries[i].Start) * tick)
+	}
+	t.rows.entries = entries
+	return entries, nil
+}
+
+func (s *system) readAll(entries []Entry, pids []int) ([]Entry, error) {
+	for _, pid := range pids {
+		entry, living, err := s.entry(pid)
+		if err != nil {
+			return nil, err
+		}
+		if living {
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}
+
+// entry is not living for a zombie, a kernel thread, or a process that is gone or hidden. Any other
+// failure is an error: a live owner that is missing from the table would look dead.
+func (s *system) entry(pid int) (entry Entry, living bool, err error) {
+	st, err := s.stat(pid)
+	if err == nil && (st.ended() || st.kernelThread) {
+		return Entry{}, false, nil
+	}
+	// The folder is its user's even where the files in it are root's.
+	var folder unix.Stat_t
+	if err == nil {
+		err = orGone(unix.Stat("/proc/"+strconv.Itoa(pid), &folder))
+	}
+	if errors.Is(err, ErrGone) || errors.Is(err, fs.ErrPermission) {
+		return Entry{}, false, nil
+	}
+	if err != nil {
+		return Entry{}, false, fmt.Errorf("process %d: %w", pid, err)
+	}
+	return Entry{Image: st.image, Row: fact.Row{
+		ID:          fact.ID{PID: pid, Start: st.startTicks},
+		Parent:      st.parent,
+		Session:     st.session,
+		Job:         st.job,
+		Mine:        folder.Uid == s.uid,
+		HasTerminal: st.hasTerminal,
+		IgnoresHUP:  st.ignoredSignals&(1<<(unix.SIGHUP-1)) != 0,
+		CPU:         time.Duration(st.cpuTicks) * tick,
+		MemoryBytes: st.rssPages * uint64(os.Getpagesize()),
+	}}, true, nil
+}
 
 // Describe reads a process's command line and environment.
 func (t *Table) Describe(id fact.ID) (Description, error) {
