@@ -12,7 +12,11 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-const byteOrderMark = "\ufeff"
+const (
+	byteOrderMark = "\ufeff"
+	// emptyDocument is what a new file starts as.
+	emptyDocument = "{}\n"
+)
 
 // document is a JSON file that is edited in place: what is not touched keeps its bytes, and what is
 // added follows the file's layout.
@@ -31,7 +35,7 @@ func parse(data []byte) (*document, error) {
 	text := bytes.TrimPrefix(data, []byte(byteOrderMark))
 	d := &document{prefix: data[:len(data)-len(text)], newline: "\n", indent: "  "}
 	if isBlank(text) {
-		text = []byte("{}\n")
+		text = []byte(emptyDocument)
 	}
 	var err error
 	if d.value, err = hujson.Parse(bytes.Clone(text)); err != nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 )
 
@@ -24,9 +23,16 @@ type Edit struct {
 	Changes []string
 	// before is nil for a file that does not exist.
 	before, after []byte
+	// own is set for a file that install created and nobody has added to. It needs no backup, and
+	// goes with the last hook.
+	own bool
 }
 
-// Apply makes the edit, and returns the path of the backup, or "" if the file is new. It refuses a
+func (e Edit) removesFile() bool { return e.own && string(e.after) == emptyDocument }
+
+func (e Edit) leavesBackup() bool { return len(e.Changes) > 0 && e.before != nil && !e.own }
+
+// Apply makes the edit, and returns the path of the backup, or "" if it needs none. It refuses a
 // file that has changed since the edit was worked out.
 func (e Edit) Apply() (backup string, err error) {
 	now, err := read(e.Path)
@@ -38,9 +44,15 @@ func (e Edit) Apply() (backup string, err error) {
 	}
 	mode := fs.FileMode(0o600)
 	if info, err := os.Stat(e.Path); err == nil {
-		if mode, backup = info.Mode().Perm(), e.Path+backupSuffix; mode&0o200 == 0 {
+		if mode = info.Mode().Perm(); mode&0o200 == 0 {
 			return "", fileError(e.Path, errors.New("it is read-only"))
 		}
+	}
+	if e.removesFile() {
+		return "", removeSettings(e.Path)
+	}
+	if e.leavesBackup() {
+		backup = e.Path + backupSuffix
 		if err := replace(backup, now, 0o600); err != nil { // settings can hold keys
 			return "", fileError(backup, err)
 		}
@@ -49,6 +61,18 @@ func (e Edit) Apply() (backup string, err error) {
 		return "", fileError(e.Path, err)
 	}
 	return backup, nil
+}
+
+// removeSettings also takes Claude Code's default folder, if that leaves it empty.
+func removeSettings(path string) error {
+	if err := os.Remove(path); err != nil {
+		return fileError(path, err)
+	}
+	folder := filepath.Dir(path)
+	if info, err := os.Lstat(folder); err == nil && info.Mode().Type() == fs.ModeDir && info.Name() == claudeFolder {
+		_ = os.Remove(folder) // it fails for one that holds anything
+	}
+	return nil
 }
 
 func fileError(path string, err error) error {
@@ -104,23 +128,4 @@ func replace(path string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	return os.Rename(temporary.Name(), path)
-}
-
-// Program is the path by which other programs should run this one. It prefers the one on PATH,
-// which a package manager keeps valid across upgrades.
-func Program() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	if onPath, err := exec.LookPath("unowned"); err == nil && sameFile(onPath, self) {
-		return filepath.Abs(onPath)
-	}
-	return self, nil
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

@@ -41,9 +41,11 @@ func hookCommand(program, stage string) string {
 	return program + " " + HookVerb + " " + stage + " || true"
 }
 
+const claudeFolder = ".claude"
+
 // ClaudeSettings is the path of Claude Code's user settings.
 func ClaudeSettings(home string) string {
-	return filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "settings.json")
+	return filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, claudeFolder)), "settings.json")
 }
 
 // AddHooks works out the edit that makes Claude Code run a program's hooks, in place of those of
@@ -54,13 +56,23 @@ func AddHooks(settings, program string) (Edit, error) {
 
 // RemoveHooks works out the edit that takes the hooks out.
 func RemoveHooks(settings string) (Edit, error) {
-	return plan(settings, func(d *document) ([]string, error) {
-		var changes []string
-		for _, event := range events {
-			changes = append(changes, removeHooks(d, event.name, "")...)
-		}
-		return changes, nil
-	})
+	return plan(settings, func(d *document) ([]string, error) { return removeAllHooks(d), nil })
+}
+
+func removeAllHooks(d *document) (changes []string) {
+	for _, event := range events {
+		changes = append(changes, removeHooks(d, event.name, "")...)
+	}
+	return changes
+}
+
+// createdByInstall goes by the backup, which an edit of somebody else's file would have left.
+func createdByInstall(path string, content []byte) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || exists(path+backupSuffix) {
+		return false
+	}
+	d, err := parse(content)
+	return err == nil && len(removeAllHooks(d)) > 0 && string(d.bytes()) == emptyDocument
 }
 
 func plan(path string, change func(*document) ([]string, error)) (Edit, error) {
@@ -76,7 +88,7 @@ func plan(path string, change func(*document) ([]string, error)) (Edit, error) {
 	if err != nil {
 		return Edit{}, fileError(path, err)
 	}
-	return Edit{Path: path, Changes: changes, before: before, after: d.bytes()}, nil
+	return Edit{Path: path, Changes: changes, before: before, after: d.bytes(), own: createdByInstall(path, before)}, nil
 }
 
 type hook struct {

@@ -135,3 +135,41 @@ func TestEditWritesThroughALink(t *testing.T) {
 		t.Fatalf("link: %v, mode %v, content %s", err, info.Mode(), contentOf(t, target))
 	}
 }
+
+func TestUninstallTakesOnlyAFileThatInstallCreated(t *testing.T) {
+	installed := func() string {
+		path := filepath.Join(t.TempDir(), claudeFolder, "settings.json")
+		install(t, path, "/old/unowned")
+		install(t, path, program)
+		return path
+	}
+	path := installed()
+	edit, err := RemoveHooks(path)
+	must(t, err)
+	must(t, append(edit.Plan(), edit.PurgeBackup()...).Apply())
+	if exists(filepath.Dir(path)) {
+		t.Error("something is left in a clean home")
+	}
+
+	path = installed()
+	bystander := filepath.Join(filepath.Dir(path), "settings.local.json")
+	must(t, os.WriteFile(bystander, []byte(emptyDocument), 0o600))
+	if uninstall(t, path); exists(path) || !exists(bystander) {
+		t.Error("the wrong file was deleted")
+	}
+
+	for _, addition := range []string{`"model": "mine",`, "// mine"} {
+		path = installed()
+		must(t, os.WriteFile(path, []byte(strings.Replace(contentOf(t, path), "{", "{"+addition, 1)), 0o600))
+		if uninstall(t, path); !strings.Contains(contentOf(t, path), "mine") {
+			t.Errorf("%s was lost", addition)
+		}
+	}
+
+	path = settingsWith(t, emptyDocument)
+	install(t, path, "/old/unowned")
+	install(t, path, program)
+	if uninstall(t, path); contentOf(t, path) != emptyDocument {
+		t.Errorf("the user's own file has become %q", contentOf(t, path))
+	}
+}

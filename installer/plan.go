@@ -37,9 +37,14 @@ func (e Edit) Plan() Plan {
 	if len(e.Changes) == 0 {
 		return nil
 	}
-	text := "create " + e.Path
-	if e.before != nil {
-		text = "edit " + e.Path + ", with a backup in " + e.Path + backupSuffix
+	text := "edit " + e.Path
+	switch {
+	case e.before == nil:
+		text = "create " + e.Path
+	case e.removesFile():
+		text = "remove " + e.Path + ", which holds only the hooks"
+	case e.leavesBackup():
+		text += ", with a backup in " + e.Path + backupSuffix
 	}
 	return Plan{{Text: text, Details: e.Changes, do: func() error {
 		_, err := e.Apply()

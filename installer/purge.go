@@ -84,7 +84,7 @@ func removeOwn(folder string) error {
 // PurgeBackup plans to delete the backup that this edit will leave, or that an earlier one has.
 func (e Edit) PurgeBackup() Plan {
 	backup := e.Path + backupSuffix
-	if e.Path == "" || len(e.Changes) == 0 && !exists(backup) {
+	if e.Path == "" || !e.leavesBackup() && !exists(backup) {
 		return nil
 	}
 	return Plan{{Text: "delete " + backup, do: func() error { return os.Remove(backup) }}}
