@@ -77,6 +77,7 @@ func (m Machine) find(ctx context.Context, p pace, roots, remembered []string, p
 	f.repositories = append(f.repositories, remembered...)
 	repositories := f.worktrees()
 	f.profiles(where)
+	f.dropLinkedBrowsers(where)
 	return finds{repositories: repositories, sites: merge(f.sites), problems: f.problems}
 }
 

@@ -95,27 +95,6 @@ func (p places) habitats() []habitat {
 	}
 }
 
-var browserMakers = []string{
-	"google*", "chromium*", "bravesoftware*", "microsoft*", "vivaldi*", "opera*", "com.operasoftware*", "arc", "mozilla", "firefox",
-	"librewolf", "zen", "thorium", "yandex*", "com.google.chrome*", "org.chromium*", "org.mozilla*", "com.brave*", "com.microsoft.edge*", "brave",
-}
-
-// isPersonal reports whether a path is in a person's own browser, which a config may well name.
-func (p places) isPersonal(path string) bool {
-	return slices.ContainsFunc([]string{
-		p.folder("XDG_CONFIG_HOME", ".config"), p.home(".config"), p.home("Library/Application Support"), p.home("snap"), p.home(".var/app"),
-		p.folder("LOCALAPPDATA", "AppData/Local"), p.folder("APPDATA", "AppData/Roaming"), p.Home,
-	}, func(folder string) bool {
-		return isUnderMaker(folder, path) || isUnderMaker(resolved(folder), path)
-	})
-}
-
-func isUnderMaker(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	maker, _, _ := strings.Cut(strings.ToLower(filepath.ToSlash(relative)), "/")
-	return err == nil && anyMatch(browserMakers, []string{strings.TrimPrefix(maker, ".")})
-}
-
 // looksLikeProfile goes by what is inside.
 func looksLikeProfile(path string) bool {
 	has := func(names ...string) bool {
