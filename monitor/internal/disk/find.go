@@ -18,6 +18,9 @@ import (
 // How many levels are searched below a root, a main checkout and a tool's worktree folder.
 const rootDepth, checkoutDepth, toolDepth = 6, 2, 4
 
+// codexDepth is that of ID/REPOSITORY.
+const codexDepth = 2
+
 const maxConfig = 256 << 20
 
 // finds is what one search came to.
@@ -74,6 +77,11 @@ func (m Machine) find(ctx context.Context, p pace, roots, remembered []string, p
 	for _, folder := range where.worktreeFolders() {
 		f.search(folder, func(t *task, found *finds) { found.inToolFolder(t, resolved(folder), toolDepth) })
 	}
+	f.search(where.codexHome(), func(t *task, found *finds) {
+		if root := where.codexWorktreeRoot(); root != "" {
+			found.inChosenFolder(t, resolved(root), codexDepth)
+		}
+	})
 	f.repositories = append(f.repositories, remembered...)
 	repositories := f.worktrees()
 	f.profiles(where)
@@ -150,6 +158,24 @@ func (f *finds) inToolFolder(t *task, dir string, depth int) (found bool) {
 		}
 	}
 	return found
+}
+
+// inChosenFolder notes only the repositories of the worktrees at one depth: a folder that the user
+// chose may hold anything else.
+func (f *finds) inChosenFolder(t *task, dir string, depth int) {
+	if gitDir := gitDirOf(dir); depth == 0 && gitDir != "" && commonOf(gitDir) != gitDir {
+		f.repositories = append(f.repositories, commonOf(gitDir))
+	}
+	if depth == 0 {
+		return
+	}
+	entries, err := readDir(dir)
+	f.note(dir, err)
+	for _, entry := range entries {
+		if entry.Type() == fs.ModeDir && t.step() == nil {
+			f.inChosenFolder(t, filepath.Join(dir, entry.Name()), depth-1)
+		}
+	}
 }
 
 // worktrees lists those of every repository, and returns the repositories that may still exist.

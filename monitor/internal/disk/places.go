@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"unowned/monitor/internal/client"
+	"unowned/monitor/internal/document"
 )
 
 // places knows where the tools leave things.
@@ -50,10 +51,21 @@ func (p places) cache() string {
 	return p.folder("XDG_CACHE_HOME", ".cache")
 }
 
+func (p places) codexHome() string { return p.folder("CODEX_HOME", ".codex") }
+
+// codexWorktreeRoot is the folder that Codex is told to use in place of its own, or "".
+func (p places) codexWorktreeRoot() string {
+	config := new(document.Cache).Read(filepath.Join(p.codexHome(), "config.toml"), nil)
+	if root := p.expand(config.At("desktop", "git-worktree-root").Text()); filepath.IsAbs(root) {
+		return root
+	}
+	return ""
+}
+
 // worktreeFolders hold nothing but worktrees, at some depth.
 func (p places) worktreeFolders() []string {
 	folders := []string{
-		filepath.Join(p.folder("CODEX_HOME", ".codex"), "worktrees"), filepath.Join(p.folder("XDG_DATA_HOME", ".local/share"), "opencode/worktree"),
+		filepath.Join(p.codexHome(), "worktrees"), filepath.Join(p.folder("XDG_DATA_HOME", ".local/share"), "opencode/worktree"),
 		p.home(".cursor/worktrees"), p.home("conductor/workspaces"), p.home(".claude-squad/worktrees"), p.home(".claude-worktrees"),
 		p.home(".windsurf/worktrees"), p.home(".cline/worktrees"), p.home(".vibe-kanban-workspaces"),
 		filepath.Join(p.temporary(), "vibe-kanban/worktrees"),
