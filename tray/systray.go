@@ -37,21 +37,22 @@ func Run(ctx context.Context, options Options) error {
 	c := &controller{Options: options, show: v.show, clicks: v.clicks, sender: sender, ask: askDialog, later: make(chan func())}
 	done := make(chan struct{})
 	prepare()
-	survive(func() {
-		systray.Run(func() {
-			v.show(buildMenu(state{settings: settings.Defaults()}))
-			go func() {
-				defer close(done)
-				defer systray.Quit()
-				// An icon that is set while systray or the panel is still starting is lost.
-				for _, delay := range []time.Duration{time.Second, 5 * time.Second} {
-					time.AfterFunc(delay, func() { c.post(ctx, func() { v.icon, v.tooltip = nil, "" }) })
-				}
-				go watchDesktop(ctx, stop, c)
-				c.run(ctx)
-			}()
-		}, nil)
+	err := runLoop(ctx, func() {
+		v.show(buildMenu(state{settings: settings.Defaults()}))
+		go func() {
+			defer close(done)
+			defer systray.Quit()
+			// An icon that is set while systray or the panel is still starting is lost.
+			for _, delay := range []time.Duration{time.Second, 5 * time.Second} {
+				time.AfterFunc(delay, func() { c.post(ctx, func() { v.icon, v.tooltip = nil, "" }) })
+			}
+			go watchDesktop(ctx, stop, c)
+			c.run(ctx)
+		}()
 	})
+	if err != nil {
+		return err
+	}
 	<-done
 	if cause := context.Cause(ctx); errors.Is(cause, ErrRestart) {
 		return cause
