@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,11 +49,7 @@ func (c *consent) ask(question string) error {
 func (a *app) act(ctx context.Context, m *monitor.Monitor, r report.Report, action report.Action, c consent) error {
 	outcome := report.NewOutcome(r.Time, r.Plan(action))
 	outcome.DryRun = c.dryRun
-	if !a.json {
-		a.out.plan(outcome.Plan, r.Time)
-	} else if !c.yes && !c.dryRun {
-		newScreen(os.Stderr, a.options.Home).plan(outcome.Plan, r.Time)
-	}
+	a.planScreen(c).plan(outcome.Plan, r.Time)
 	if !outcome.Empty() && !c.dryRun {
 		if err := c.ask(outcome.Question()); err != nil {
 			return err
@@ -67,9 +65,32 @@ func (a *app) act(ctx context.Context, m *monitor.Monitor, r report.Report, acti
 			a.out.outcome(outcome)
 		}
 	}
-	outcome.Problems = append(outcome.Problems, r.Problems...)
+	if !a.json && slices.ContainsFunc(r.With(report.Kept), func(g report.Group) bool { return isStopOf(action, g) }) {
+		a.out.advice("unowned keep --list", "shows the rules; multiplexers, editors and daemons are kept without one")
+	}
+	return a.conclude(outcome, r.Problems)
+}
+
+func isStopOf(action report.Action, g report.Group) bool {
+	return action.Verb == report.Stop && slices.ContainsFunc(action.Targets, func(t report.Target) bool { return t.ID == g.ID })
+}
+
+// planScreen is where a plan is shown. Beside JSON that is stderr, and only if a question follows.
+func (a *app) planScreen(c consent) *screen {
+	switch {
+	case !a.json:
+		return a.out
+	case c.yes || c.dryRun:
+		return &screen{to: io.Discard, width: defaultWidth}
+	}
+	return newScreen(os.Stderr, a.options.Home)
+}
+
+// conclude prints an outcome as JSON, or else the problems that were met on the way to it.
+func (a *app) conclude(outcome report.Outcome, problems []report.Problem) error {
+	outcome.Problems = append(outcome.Problems, problems...)
 	if !a.json {
-		a.out.problems(r.Problems)
+		a.out.problems(problems)
 	} else if err := printJSON(outcome); err != nil {
 		return err
 	}
@@ -97,9 +118,18 @@ func (s *screen) plan(p report.Plan, now time.Time) {
 }
 
 func (s *screen) outcome(o report.Outcome) {
-	s.line(s.paint(bold, o.Headline()))
+	s.wrap(bold, "", o.Headline())
+	s.notes(o)
+}
+
+// notes are not wrapped, as one may hold a command to copy. A command also keeps its whole paths:
+// not every shell expands ~.
+func (s *screen) notes(o report.Outcome) {
 	for _, note := range o.Notes() {
-		s.line("  ", note) // not wrapped: it may hold a command to copy
+		if !slices.ContainsFunc(o.Deleted, func(d report.Deletion) bool { return d.Restore != "" && strings.HasSuffix(note, d.Restore) }) {
+			note = s.path(note)
+		}
+		s.line("  ", report.Clean(note))
 	}
 }
 

@@ -23,7 +23,7 @@ detached or in a tmux pane, and those that ended sessions of the same project
 left. Its servers, kept programs and the shell that asks are left out.
 
 Exit codes: 0 nothing is left, 3 something is, 1 failed, 2 wrong usage.`,
-		Args: cobra.NoArgs,
+		Args: takesNothing,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if command.Flags().Changed("session") && session <= 0 {
 				return usageError{errors.New("--session takes the PID of a session")}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -38,11 +37,7 @@ func (a *app) clean(ctx context.Context, roots []string, c consent) error {
 	plan := d.CleanAll()
 	outcome := report.NewOutcome(d.Time, report.Report{}.Plan(report.Action{Verb: report.Cleanup}))
 	outcome.DryRun, outcome.Deleted = c.dryRun, plan.Deletions
-	if !a.json {
-		a.out.diskPlan(plan)
-	} else if !c.yes && !c.dryRun {
-		newScreen(os.Stderr, a.options.Home).diskPlan(plan)
-	}
+	a.planScreen(c).diskPlan(plan)
 	if plan.Count() > 0 && !c.dryRun {
 		if err := c.ask(plan.Question()); err != nil {
 			return err
@@ -60,16 +55,7 @@ func (a *app) clean(ctx context.Context, roots []string, c consent) error {
 			a.out.outcome(outcome)
 		}
 	}
-	outcome.Problems = append(outcome.Problems, d.Problems...)
-	if !a.json {
-		a.out.problems(d.Problems)
-	} else if err := printJSON(outcome); err != nil {
-		return err
-	}
-	if outcome.Failed() {
-		return errReported
-	}
-	return nil
+	return a.conclude(outcome, d.Problems)
 }
 
 func (s *screen) diskPlan(p report.DiskPlan) {

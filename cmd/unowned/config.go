@@ -13,7 +13,7 @@ func (a *app) configCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "config",
 		Short: "Read and change the settings",
-		Args:  cobra.NoArgs,
+		Args:  takesSubcommand,
 		RunE: func(*cobra.Command, []string) error {
 			return usageError{errors.New("config takes get, set or path")}
 		},
@@ -23,20 +23,20 @@ func (a *app) configCommand() *cobra.Command {
 		Use:               "set KEY VALUE",
 		Short:             "Change one setting, and keep the rest of the file as it is",
 		Example:           "  unowned config set idle.session 8h",
-		Args:              cobra.ExactArgs(2),
+		Args:              takes(2, 2),
 		ValidArgsFunction: completeKeys,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.setConfig(settings.Key(args[0]), args[1], c) },
 	})
 	command.AddCommand(set, a.reporting(&cobra.Command{
 		Use:               "get [KEY]",
 		Short:             "Print one setting, or all",
-		Args:              cobra.MaximumNArgs(1),
+		Args:              takes(0, 1),
 		ValidArgsFunction: completeKeys,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.getConfig(args) },
 	}), a.reporting(&cobra.Command{
 		Use:   "path",
 		Short: "Print the path of the settings file",
-		Args:  cobra.NoArgs,
+		Args:  takesNothing,
 		RunE: func(*cobra.Command, []string) error {
 			if a.json {
 				return printJSON(configValues{Schema: report.Schema, Path: a.options.Settings.Path()})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/mattn/go-runewidth"
@@ -66,6 +65,9 @@ func (s *screen) disk(d report.Disk) {
 	for _, alert := range d.Alerts {
 		s.wrap(yellow, "! ", alert.Message)
 	}
+	if len(d.Worktrees) == 0 && len(d.Roots) == 0 {
+		s.advice("unowned disk FOLDER", "also finds the worktrees of the repositories below it")
+	}
 	s.diskItems("Worktrees", d.Worktrees, d.Time)
 	s.diskItems("Browser profiles", d.Profiles, d.Time)
 	if plan := d.CleanAll(); plan.Count() > 0 {
@@ -101,14 +103,9 @@ func (s *screen) diskItems(title string, items []report.DiskItem, now time.Time)
 }
 
 func (s *screen) diskDetails(item report.DiskItem) string {
-	var details []string
-	for _, detail := range []string{item.Tool, s.path(item.Repository), item.Branch} {
-		if detail != "" {
-			details = append(details, detail)
-		}
-	}
+	var rebuildable string
 	if item.RebuildableBytes > 0 {
-		details = append(details, report.Size(item.RebuildableBytes)+" rebuildable")
+		rebuildable = report.Size(item.RebuildableBytes) + " rebuildable"
 	}
-	return strings.Join(details, " · ")
+	return report.Dotted(item.Tool, s.path(item.Repository), item.Branch, rebuildable)
 }

@@ -25,7 +25,7 @@ a client.
 
 --self-test starts two harmless stand-in agents in a temporary folder, kills one,
 and confirms that exactly its leftovers are reaped. It touches nothing else.`,
-		Args: cobra.NoArgs,
+		Args: takesNothing,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !selfTest {
 				return a.doctor(command.Context())

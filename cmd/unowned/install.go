@@ -1,6 +1,10 @@
 package main
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
+
 	"github.com/adrg/xdg"
 	"github.com/spf13/cobra"
 
@@ -22,7 +26,7 @@ of the tray.
 
 --hooks adds two hooks to Claude Code's user settings, which reap orphans when a
 session starts and after it has ended. The edit is shown first and leaves a backup.`,
-		Args: cobra.NoArgs,
+		Args: takesNothing,
 		RunE: func(*cobra.Command, []string) error { return a.install(headless, hooks, c) },
 	})
 	command.Flags().BoolVar(&headless, "headless", false, "run the watcher as a service, with no tray")
@@ -36,7 +40,20 @@ func (a *app) login() installer.Login {
 
 func (a *app) setup() installer.Setup { return installer.NewSetup(a.login(), xdg.DataHome) }
 
+// needHome refuses the root folder that stands in for an unknown home: no client or desktop looks
+// there. Only the hooks can do without one, if Claude Code's folder is named.
+func (a *app) needHome(onlyHooks bool) error {
+	_, err := os.UserHomeDir()
+	if err == nil || filepath.Dir(a.options.Home) != a.options.Home || onlyHooks && filepath.IsAbs(installer.ClaudeSettings("")) {
+		return nil
+	}
+	return fmt.Errorf("your home folder is not known (%w): set it, and run this again", err)
+}
+
 func (a *app) install(headless, hooks bool, c consent) error {
+	if err := a.needHome(hooks && !headless); err != nil {
+		return err
+	}
 	plan, err := a.installPlan(headless, hooks)
 	if err != nil {
 		return err

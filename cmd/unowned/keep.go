@@ -150,5 +150,8 @@ func (a *app) removeKeepRule(number int, c consent) error {
 	if a.json {
 		return a.listKeepRules()
 	}
+	if !c.dryRun {
+		a.out.line("Removed the rule.")
+	}
 	return nil
 }

@@ -15,7 +15,7 @@ func (a *app) logCommand() *cobra.Command {
 	return a.reporting(&cobra.Command{
 		Use:   "log",
 		Short: "Show what was ended or deleted, and why",
-		Args:  cobra.NoArgs,
+		Args:  takesNothing,
 		RunE:  func(*cobra.Command, []string) error { return a.log() },
 	})
 }
@@ -54,7 +54,5 @@ func (s *screen) logEntry(o report.Outcome) {
 		s.wrap(plain, "  ", report.Clean(fmt.Sprintf("%s (PID %s) in %s", g.Title(), pids, s.path(g.Cwd))))
 		s.wrap(faint, "    ", report.Clean(report.Sentence(g.Reasons)))
 	}
-	for _, note := range o.Notes() {
-		s.line("  ", report.Clean(note))
-	}
+	s.notes(o)
 }

@@ -11,7 +11,7 @@ func (a *app) reapCommand() *cobra.Command {
 		Short: "End every orphaned group",
 		Long: `End every orphaned group: what an agent started, whose owner has died, and which
 is proven to be of no use to anybody. Nothing else is touched.`,
-		Args: cobra.NoArgs,
+		Args: takesNothing,
 		RunE: func(command *cobra.Command, _ []string) error {
 			m, r, err := a.openAndScan()
 			if err != nil {

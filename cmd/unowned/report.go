@@ -19,7 +19,7 @@ func (a *app) reportCommand() *cobra.Command {
 	command := a.reporting(&cobra.Command{
 		Use:   "report",
 		Short: "Write a page with everything, and thirty days of history, and open it",
-		Args:  cobra.NoArgs,
+		Args:  takesNothing,
 		RunE: func(command *cobra.Command, _ []string) error {
 			m, err := monitor.Open(a.options)
 			if err != nil {

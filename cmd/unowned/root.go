@@ -14,6 +14,7 @@ import (
 	"unowned/monitor"
 	"unowned/monitor/report"
 	"unowned/monitor/settings"
+	"unowned/tray"
 )
 
 const (
@@ -24,9 +25,6 @@ const (
 
 // errReported is a failure that the output has already described.
 var errReported = errors.New("failed")
-
-// usageError is a command that was wrong as it was typed.
-type usageError struct{ error }
 
 // exitCode ends the program with a code, and says nothing.
 type exitCode int
@@ -43,6 +41,7 @@ type app struct {
 func run(args []string, options monitor.Options) int {
 	a := &app{options: options, out: newScreen(os.Stdout, options.Home)}
 	cobra.MousetrapHelpText = "" // a double click in Explorer starts the tray
+	cobra.EnableCommandSorting = false
 	root := a.rootCommand()
 	root.SetArgs(args)
 	understood := false
@@ -83,20 +82,25 @@ an AI coding agent started, and ends those whose owner has died.
 With no command it starts the tray.
 
 Exit codes: 0 done, 1 failed or partly failed, 2 wrong usage, 3 check found something.`,
-		Version:            version(),
-		Args:               cobra.NoArgs,
-		SilenceUsage:       true,
-		SilenceErrors:      true,
-		DisableSuggestions: true,
-		RunE:               func(command *cobra.Command, _ []string) error { return a.tray(command.Context()) },
+		Version:       version(),
+		Args:          takesSubcommand,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE: func(command *cobra.Command, _ []string) error {
+			err := a.tray(command.Context())
+			if errors.Is(err, tray.ErrNoIcon) {
+				a.announce("Unowned could not start", report.Sentence([]string{err.Error()}))
+			}
+			return err
+		},
 	}
-	root.AddCommand(
-		a.scanCommand(), a.whyCommand(), a.reapCommand(), a.stopCommand(), a.keepCommand(), a.serversCommand(),
-		a.diskCommand(), a.cleanCommand(), a.runCommand(), a.checkCommand(), a.watchCommand(), a.reportCommand(),
-		a.logCommand(), a.configCommand(), a.installCommand(), a.uninstallCommand(), a.versionCommand(),
-		a.doctorCommand(), a.snapshotCommand(), standInCommand(),
-		a.heirCommand(), a.hookCommand(), a.activateCommand(),
-	)
+	root.SetFlagErrorFunc(explainFlag)
+	addGroup(root, "Look:",
+		a.scanCommand(), a.whyCommand(), a.serversCommand(), a.diskCommand(), a.watchCommand(), a.reportCommand(), a.logCommand())
+	addGroup(root, "Act:", a.reapCommand(), a.stopCommand(), a.keepCommand(), a.cleanCommand())
+	addGroup(root, "Prevent:", a.runCommand(), a.checkCommand())
+	addGroup(root, "Set up:", a.installCommand(), a.uninstallCommand(), a.configCommand(), a.doctorCommand(), a.snapshotCommand())
+	root.AddCommand(a.versionCommand(), standInCommand(), a.heirCommand(), a.hookCommand(), a.activateCommand())
 	return root
 }
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	"github.com/spf13/cobra"
 
 	"unowned/monitor"
@@ -16,7 +18,7 @@ somebody may be using are spared, and named on stderr.
 
 The exit status is the command's; 126 if it cannot be run, 127 if it is not found.`,
 		Example:               "  alias claude='unowned run -- claude'",
-		Args:                  cobra.MinimumNArgs(1),
+		Args:                  takes(1, math.MaxInt),
 		DisableFlagsInUseLine: true,
 		RunE: func(_ *cobra.Command, args []string) error {
 			return exitCode(monitor.Run(a.options, args, []string{heirVerb}, func(note string) { warn("%s", note) }))

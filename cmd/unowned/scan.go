@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,7 +15,7 @@ func (a *app) scanCommand() *cobra.Command {
 	command := a.reporting(&cobra.Command{
 		Use:   "scan",
 		Short: "Show sessions, what they started, and what needs a look",
-		Args:  cobra.NoArgs,
+		Args:  takesNothing,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if command.Flags().Changed("from") {
 				return a.replay(from)
@@ -126,7 +125,7 @@ func (s *screen) group(g report.Group, now time.Time, note string) {
 
 // leftover is a group away from its owner, so it says where it came from.
 func (s *screen) leftover(g report.Group, now time.Time) {
-	s.group(g, now, strings.TrimSuffix(g.ClientName+" · "+report.Project(g.Cwd), " · "))
+	s.group(g, now, report.Dotted(g.ClientName, report.Project(g.Cwd)))
 }
 
 func (s *screen) findings(r report.Report, advise adviser) {

@@ -21,7 +21,7 @@ folder, and those of the projects that have a session.
 
 An entry is on, off, ineffective (shadowed, or where its client does not look) or
 unknown (its switch cannot be seen).`,
-		Args: cobra.NoArgs,
+		Args: takesNothing,
 		RunE: func(*cobra.Command, []string) error { return a.servers() },
 	})
 }

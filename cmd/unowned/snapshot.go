@@ -21,7 +21,7 @@ func (a *app) snapshotCommand() *cobra.Command {
 
 The file holds no command line and no environment value, and your home folder and
 user name are replaced. It does hold the names of programs, servers and folders.`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			m, err := monitor.Open(a.options)
 			if err != nil {

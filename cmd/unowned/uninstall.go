@@ -26,7 +26,7 @@ The program itself stays: remove it the way it came.
 
 --purge also deletes the settings, the keep rules, the log and the history. Quit
 the tray first.`,
-		Args: cobra.NoArgs,
+		Args: takesNothing,
 		RunE: func(*cobra.Command, []string) error { return a.uninstall(r, c) },
 	})
 	command.Flags().BoolVar(&r.headless, "headless", false, "stop and remove only the headless service")
@@ -39,6 +39,9 @@ func (a *app) uninstall(r removal, c consent) error {
 	all := !r.headless && !r.hooks
 	if r.purge && !all {
 		return usageError{errors.New("--purge takes out everything, so it cannot go with --headless or --hooks")}
+	}
+	if err := a.needHome(r.hooks && !r.headless); err != nil {
+		return err
 	}
 	var plan, purge installer.Plan
 	if all {

@@ -32,7 +32,7 @@ func (a *app) versionCommand() *cobra.Command {
 	return a.reporting(&cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
-		Args:  cobra.NoArgs,
+		Args:  takesNothing,
 		RunE: func(*cobra.Command, []string) error {
 			info := buildInfo{report.Schema, version(), runtime.GOOS + "/" + runtime.GOARCH}
 			if a.json {

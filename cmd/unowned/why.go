@@ -13,10 +13,10 @@ import (
 
 func (a *app) whyCommand() *cobra.Command {
 	return a.reporting(&cobra.Command{
-		Use:   "why PID",
+		Use:   "why PID|ID",
 		Short: "Say who owns a process, and how that is known",
 		Long:  "Say who owns a process, and how that is known. An id from `scan` does as well.",
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1, 1),
 		RunE:  func(_ *cobra.Command, args []string) error { return a.why(args[0]) },
 	})
 }
@@ -82,6 +82,10 @@ func (s *screen) explanation(e report.Explanation, now time.Time) {
 	fields(s, "Because", e.Reasons)
 	if e.Group != nil && e.Group.Config != nil {
 		s.config(*e.Group.Config)
+	}
+	if g := e.Group; g != nil && needsLook(*g) {
+		s.advice("unowned stop "+g.ID, "ends it")
+		s.advice("unowned keep "+g.ID, "keeps it for good")
 	}
 }
 

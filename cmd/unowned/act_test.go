@@ -1,0 +1,21 @@
+package main
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"unowned/monitor/report"
+)
+
+func TestOutcomeShortensPathsButNotCommands(t *testing.T) {
+	home := filepath.FromSlash("/home/u")
+	tree := filepath.Join(home, "tree")
+	restore := "git worktree add " + tree
+	var out strings.Builder
+	s := &screen{to: &out, width: defaultWidth, home: home}
+	s.notes(report.Outcome{Deleted: report.Deletions{{Kind: report.Worktree, Path: tree, Whole: true, Restore: restore}}})
+	if got := out.String(); !strings.Contains(got, "worktree "+filepath.Join("~", "tree")) || !strings.Contains(got, restore) {
+		t.Errorf("got %q", got)
+	}
+}
