@@ -50,13 +50,13 @@ UninstPage instfiles
 	${Loop}
 !macroend
 
-; Runs unowned.exe, and makes its failure the installer's.
+; Runs unowned.exe, leaves its status in $0, and makes its failure the installer's.
 !macro Unowned ARGUMENTS
 	nsExec::ExecToLog '"$INSTDIR\unowned.exe" ${ARGUMENTS}'
 	Pop $0
 	${If} $0 != 0
 		SetErrorLevel 1
-		MessageBox MB_OK|MB_ICONEXCLAMATION "unowned ${ARGUMENTS} failed. The details say why." /SD IDOK
+		SetDetailsView show
 	${EndIf}
 !macroend
 
@@ -116,6 +116,9 @@ SectionEnd
 
 Section "Start at login"
 	!insertmacro Unowned "install --yes"
+	${If} $0 != 0
+		MessageBox MB_OK|MB_ICONEXCLAMATION "unowned install failed. The details say why." /SD IDOK
+	${EndIf}
 SectionEnd
 
 Section "Add to Path"
@@ -146,7 +149,14 @@ Section "Uninstall"
 		MessageBox MB_YESNO|MB_DEFBUTTON2 "Delete Unowned's settings, keep rules and history too?" /SD IDNO IDYES +2
 		StrCpy $5 ""
 	${EndIf}
-	!insertmacro Unowned "uninstall --yes $5"
+	; Only the program can take out what it has set up, so it stays until it has.
+	${If} ${FileExists} "$INSTDIR\unowned.exe"
+		!insertmacro Unowned "uninstall --yes $5"
+		${If} $0 != 0
+			MessageBox MB_YESNO|MB_DEFBUTTON2|MB_ICONEXCLAMATION "unowned uninstall failed, so its hooks or its start at login may be left. The details say why.$\n$\nRemove the program all the same?" /SD IDNO IDYES +2
+			Abort "Unowned is still installed."
+		${EndIf}
+	${EndIf}
 
 	!insertmacro ReadPath
 	${If} $2 == 1
