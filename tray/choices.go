@@ -43,6 +43,8 @@ func (c choice) words(value string) string {
 		value = report.Count(int(d/time.Hour), "hour")
 	} else if err == nil && d > 0 && d%time.Minute == 0 {
 		value = report.Count(int(d/time.Minute), "minute")
+	} else if number, ok := strings.CutSuffix(value, "GB"); ok {
+		value = strings.TrimSpace(number) + " GB"
 	}
 	return strings.TrimSpace(value + " " + c.unit)
 }

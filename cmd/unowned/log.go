@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -50,8 +49,7 @@ func (a *app) log() error {
 func (s *screen) logEntry(o report.Outcome) {
 	s.line(s.paint(faint, o.Time.Local().Format(time.DateTime)), "  ", s.paint(bold, report.Clean(o.Headline())))
 	for _, g := range o.Groups {
-		pids := strings.Trim(fmt.Sprint(g.PIDs), "[]")
-		s.wrap(plain, "  ", report.Clean(fmt.Sprintf("%s (PID %s) in %s", g.Title(), pids, s.path(g.Cwd))))
+		s.wrap(plain, "  ", report.Clean(fmt.Sprintf("%s (PID %s) in %s", g.Title(), pidList(g), s.path(g.Cwd))))
 		s.wrap(faint, "    ", report.Clean(report.Sentence(g.Reasons)))
 	}
 	s.notes(o)

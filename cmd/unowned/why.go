@@ -56,6 +56,8 @@ func pidNamed(r report.Report, name string) (int, bool) {
 	return pid, err == nil && pid > 0
 }
 
+func pidList(g report.Group) string { return strings.Trim(fmt.Sprint(g.PIDs), "[]") }
+
 func (s *screen) field(name, text string) {
 	if text != "" {
 		s.wrap(plain, fmt.Sprintf("  %-9s", name), text)
@@ -73,7 +75,7 @@ func (s *screen) explanation(e report.Explanation, now time.Time) {
 	}
 	if g := e.Group; g != nil {
 		s.field("Group", fmt.Sprintf("%s, %s %s, %s old, %s", g.ID, g.Kind, g.Title(), report.Age(now.Sub(g.Started)), report.Size(g.MemoryBytes)))
-		s.field("PIDs", strings.Trim(fmt.Sprint(g.PIDs), "[]"))
+		s.field("PIDs", pidList(*g))
 		if e.Session == nil {
 			s.field("Folder", s.path(g.Cwd))
 		}

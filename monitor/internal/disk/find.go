@@ -37,6 +37,13 @@ func (f *finds) note(path string, err error) {
 	}
 }
 
+// subfolders leaves out links and junctions, which are never followed.
+func (f *finds) subfolders(dir string) []fs.DirEntry {
+	entries, err := readDir(dir)
+	f.note(dir, err)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Type() != fs.ModeDir })
+}
+
 // finder gathers searches, each of which may be given up.
 type finder struct {
 	ctx  context.Context
@@ -122,10 +129,8 @@ func (f *finds) below(t *task, dir string, depth int) {
 	if depth == 0 {
 		return
 	}
-	entries, err := readDir(dir)
-	f.note(dir, err)
-	for _, entry := range entries {
-		if entry.Type() == fs.ModeDir && !slices.Contains(barren, entry.Name()) {
+	for _, entry := range f.subfolders(dir) {
+		if !slices.Contains(barren, entry.Name()) {
 			f.below(t, filepath.Join(dir, entry.Name()), depth-1)
 		}
 	}
@@ -133,10 +138,8 @@ func (f *finds) below(t *task, dir string, depth int) {
 
 // inToolFolder reports whether it found a checkout. What holds none is listed as unknown to git.
 func (f *finds) inToolFolder(t *task, dir string, depth int) (found bool) {
-	entries, err := readDir(dir)
-	f.note(dir, err)
-	for _, entry := range entries {
-		if entry.Type() != fs.ModeDir || t.step() != nil || slices.Contains(barren, entry.Name()) && !exists(dir, entry.Name(), ".git") {
+	for _, entry := range f.subfolders(dir) {
+		if t.step() != nil || slices.Contains(barren, entry.Name()) && !exists(dir, entry.Name(), ".git") {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
@@ -169,10 +172,8 @@ func (f *finds) inChosenFolder(t *task, dir string, depth int) {
 	if depth == 0 {
 		return
 	}
-	entries, err := readDir(dir)
-	f.note(dir, err)
-	for _, entry := range entries {
-		if entry.Type() == fs.ModeDir && t.step() == nil {
+	for _, entry := range f.subfolders(dir) {
+		if t.step() == nil {
 			f.inChosenFolder(t, filepath.Join(dir, entry.Name()), depth-1)
 		}
 	}
@@ -265,11 +266,9 @@ func (f *finder) profiles(where places) {
 
 func (f *finds) matching(t *task, where places, dir, pattern string, h habitat) {
 	first, rest, more := strings.Cut(pattern, "/")
-	entries, err := readDir(dir)
-	f.note(dir, err)
-	for _, entry := range entries {
+	for _, entry := range f.subfolders(dir) {
 		switch {
-		case entry.Type() != fs.ModeDir || !matches(first, entry.Name()) || t.step() != nil:
+		case !matches(first, entry.Name()) || t.step() != nil:
 		case more:
 			f.matching(t, where, filepath.Join(dir, entry.Name()), rest, h)
 		default:
