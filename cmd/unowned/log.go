@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,7 +14,7 @@ func (a *app) logCommand() *cobra.Command {
 	return a.reporting(&cobra.Command{
 		Use:   "log",
 		Short: "Show what was ended or deleted, and why",
-		Args:  cobra.NoArgs,
+		Args:  takesNothing,
 		RunE:  func(*cobra.Command, []string) error { return a.log() },
 	})
 }
@@ -50,11 +49,8 @@ func (a *app) log() error {
 func (s *screen) logEntry(o report.Outcome) {
 	s.line(s.paint(faint, o.Time.Local().Format(time.DateTime)), "  ", s.paint(bold, report.Clean(o.Headline())))
 	for _, g := range o.Groups {
-		pids := strings.Trim(fmt.Sprint(g.PIDs), "[]")
-		s.wrap(plain, "  ", report.Clean(fmt.Sprintf("%s (PID %s) in %s", g.Title(), pids, s.path(g.Cwd))))
+		s.wrap(plain, "  ", report.Clean(fmt.Sprintf("%s (PID %s) in %s", g.Title(), pidList(g), s.path(g.Cwd))))
 		s.wrap(faint, "    ", report.Clean(report.Sentence(g.Reasons)))
 	}
-	for _, note := range o.Notes() {
-		s.line("  ", report.Clean(note))
-	}
+	s.notes(o)
 }

@@ -13,10 +13,10 @@ import (
 
 func (a *app) whyCommand() *cobra.Command {
 	return a.reporting(&cobra.Command{
-		Use:   "why PID",
+		Use:   "why PID|ID",
 		Short: "Say who owns a process, and how that is known",
 		Long:  "Say who owns a process, and how that is known. An id from `scan` does as well.",
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1, 1),
 		RunE:  func(_ *cobra.Command, args []string) error { return a.why(args[0]) },
 	})
 }
@@ -56,6 +56,8 @@ func pidNamed(r report.Report, name string) (int, bool) {
 	return pid, err == nil && pid > 0
 }
 
+func pidList(g report.Group) string { return strings.Trim(fmt.Sprint(g.PIDs), "[]") }
+
 func (s *screen) field(name, text string) {
 	if text != "" {
 		s.wrap(plain, fmt.Sprintf("  %-9s", name), text)
@@ -73,7 +75,7 @@ func (s *screen) explanation(e report.Explanation, now time.Time) {
 	}
 	if g := e.Group; g != nil {
 		s.field("Group", fmt.Sprintf("%s, %s %s, %s old, %s", g.ID, g.Kind, g.Title(), report.Age(now.Sub(g.Started)), report.Size(g.MemoryBytes)))
-		s.field("PIDs", strings.Trim(fmt.Sprint(g.PIDs), "[]"))
+		s.field("PIDs", pidList(*g))
 		if e.Session == nil {
 			s.field("Folder", s.path(g.Cwd))
 		}
@@ -82,6 +84,10 @@ func (s *screen) explanation(e report.Explanation, now time.Time) {
 	fields(s, "Because", e.Reasons)
 	if e.Group != nil && e.Group.Config != nil {
 		s.config(*e.Group.Config)
+	}
+	if g := e.Group; g != nil && needsLook(*g) {
+		s.advice("unowned stop "+g.ID, "ends it")
+		s.advice("unowned keep "+g.ID, "keeps it for good")
 	}
 }
 

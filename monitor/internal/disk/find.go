@@ -18,6 +18,9 @@ import (
 // How many levels are searched below a root, a main checkout and a tool's worktree folder.
 const rootDepth, checkoutDepth, toolDepth = 6, 2, 4
 
+// codexDepth is that of ID/REPOSITORY.
+const codexDepth = 2
+
 const maxConfig = 256 << 20
 
 // finds is what one search came to.
@@ -32,6 +35,13 @@ func (f *finds) note(path string, err error) {
 	if err != nil {
 		f.problems = append(f.problems, problemAt(path, err))
 	}
+}
+
+// subfolders leaves out links and junctions, which are never followed.
+func (f *finds) subfolders(dir string) []fs.DirEntry {
+	entries, err := readDir(dir)
+	f.note(dir, err)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Type() != fs.ModeDir })
 }
 
 // finder gathers searches, each of which may be given up.
@@ -74,9 +84,15 @@ func (m Machine) find(ctx context.Context, p pace, roots, remembered []string, p
 	for _, folder := range where.worktreeFolders() {
 		f.search(folder, func(t *task, found *finds) { found.inToolFolder(t, resolved(folder), toolDepth) })
 	}
+	f.search(where.codexHome(), func(t *task, found *finds) {
+		if root := where.codexWorktreeRoot(); root != "" {
+			found.inChosenFolder(t, resolved(root), codexDepth)
+		}
+	})
 	f.repositories = append(f.repositories, remembered...)
 	repositories := f.worktrees()
 	f.profiles(where)
+	f.dropLinkedBrowsers(where)
 	return finds{repositories: repositories, sites: merge(f.sites), problems: f.problems}
 }
 
@@ -113,10 +129,8 @@ func (f *finds) below(t *task, dir string, depth int) {
 	if depth == 0 {
 		return
 	}
-	entries, err := readDir(dir)
-	f.note(dir, err)
-	for _, entry := range entries {
-		if entry.Type() == fs.ModeDir && !slices.Contains(barren, entry.Name()) {
+	for _, entry := range f.subfolders(dir) {
+		if !slices.Contains(barren, entry.Name()) {
 			f.below(t, filepath.Join(dir, entry.Name()), depth-1)
 		}
 	}
@@ -124,10 +138,8 @@ func (f *finds) below(t *task, dir string, depth int) {
 
 // inToolFolder reports whether it found a checkout. What holds none is listed as unknown to git.
 func (f *finds) inToolFolder(t *task, dir string, depth int) (found bool) {
-	entries, err := readDir(dir)
-	f.note(dir, err)
-	for _, entry := range entries {
-		if entry.Type() != fs.ModeDir || t.step() != nil || slices.Contains(barren, entry.Name()) && !exists(dir, entry.Name(), ".git") {
+	for _, entry := range f.subfolders(dir) {
+		if t.step() != nil || slices.Contains(barren, entry.Name()) && !exists(dir, entry.Name(), ".git") {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
@@ -149,6 +161,22 @@ func (f *finds) inToolFolder(t *task, dir string, depth int) (found bool) {
 		}
 	}
 	return found
+}
+
+// inChosenFolder notes only the repositories of the worktrees at one depth: a folder that the user
+// chose may hold anything else.
+func (f *finds) inChosenFolder(t *task, dir string, depth int) {
+	if gitDir := gitDirOf(dir); depth == 0 && gitDir != "" && commonOf(gitDir) != gitDir {
+		f.repositories = append(f.repositories, commonOf(gitDir))
+	}
+	if depth == 0 {
+		return
+	}
+	for _, entry := range f.subfolders(dir) {
+		if t.step() == nil {
+			f.inChosenFolder(t, filepath.Join(dir, entry.Name()), depth-1)
+		}
+	}
 }
 
 // worktrees lists those of every repository, and returns the repositories that may still exist.
@@ -238,11 +266,9 @@ func (f *finder) profiles(where places) {
 
 func (f *finds) matching(t *task, where places, dir, pattern string, h habitat) {
 	first, rest, more := strings.Cut(pattern, "/")
-	entries, err := readDir(dir)
-	f.note(dir, err)
-	for _, entry := range entries {
+	for _, entry := range f.subfolders(dir) {
 		switch {
-		case entry.Type() != fs.ModeDir || !matches(first, entry.Name()) || t.step() != nil:
+		case !matches(first, entry.Name()) || t.step() != nil:
 		case more:
 			f.matching(t, where, filepath.Join(dir, entry.Name()), rest, h)
 		default:

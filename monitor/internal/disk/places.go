@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"unowned/monitor/internal/client"
+	"unowned/monitor/internal/document"
 )
 
 // places knows where the tools leave things.
@@ -50,10 +51,21 @@ func (p places) cache() string {
 	return p.folder("XDG_CACHE_HOME", ".cache")
 }
 
+func (p places) codexHome() string { return p.folder("CODEX_HOME", ".codex") }
+
+// codexWorktreeRoot is the folder that Codex is told to use in place of its own, or "".
+func (p places) codexWorktreeRoot() string {
+	config := new(document.Cache).Read(filepath.Join(p.codexHome(), "config.toml"), nil)
+	if root := p.expand(config.At("desktop", "git-worktree-root").Text()); filepath.IsAbs(root) {
+		return root
+	}
+	return ""
+}
+
 // worktreeFolders hold nothing but worktrees, at some depth.
 func (p places) worktreeFolders() []string {
 	folders := []string{
-		filepath.Join(p.folder("CODEX_HOME", ".codex"), "worktrees"), filepath.Join(p.folder("XDG_DATA_HOME", ".local/share"), "opencode/worktree"),
+		filepath.Join(p.codexHome(), "worktrees"), filepath.Join(p.folder("XDG_DATA_HOME", ".local/share"), "opencode/worktree"),
 		p.home(".cursor/worktrees"), p.home("conductor/workspaces"), p.home(".claude-squad/worktrees"), p.home(".claude-worktrees"),
 		p.home(".windsurf/worktrees"), p.home(".cline/worktrees"), p.home(".vibe-kanban-workspaces"),
 		filepath.Join(p.temporary(), "vibe-kanban/worktrees"),
@@ -93,27 +105,6 @@ func (p places) habitats() []habitat {
 		{"agent-browser", tmp, []string{"agent-browser-chrome-*"}, true},
 		{"Selenium", tmp, []string{"scoped_dir*", ".org.chromium.Chromium.*", "org.chromium.Chromium.*", ".com.google.Chrome.*", "rust_mozprofile*"}, true},
 	}
-}
-
-var browserMakers = []string{
-	"google*", "chromium*", "bravesoftware*", "microsoft*", "vivaldi*", "opera*", "com.operasoftware*", "arc", "mozilla", "firefox",
-	"librewolf", "zen", "thorium", "yandex*", "com.google.chrome*", "org.chromium*", "org.mozilla*", "com.brave*", "com.microsoft.edge*", "brave",
-}
-
-// isPersonal reports whether a path is in a person's own browser, which a config may well name.
-func (p places) isPersonal(path string) bool {
-	return slices.ContainsFunc([]string{
-		p.folder("XDG_CONFIG_HOME", ".config"), p.home(".config"), p.home("Library/Application Support"), p.home("snap"), p.home(".var/app"),
-		p.folder("LOCALAPPDATA", "AppData/Local"), p.folder("APPDATA", "AppData/Roaming"), p.Home,
-	}, func(folder string) bool {
-		return isUnderMaker(folder, path) || isUnderMaker(resolved(folder), path)
-	})
-}
-
-func isUnderMaker(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	maker, _, _ := strings.Cut(strings.ToLower(filepath.ToSlash(relative)), "/")
-	return err == nil && anyMatch(browserMakers, []string{strings.TrimPrefix(maker, ".")})
 }
 
 // looksLikeProfile goes by what is inside.
