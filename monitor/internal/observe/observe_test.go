@@ -1,0 +1,142 @@
+package observe
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"reflect"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"unowned/monitor/internal/fact"
+	"unowned/monitor/report"
+)
+
+// The seed is fixed so that a failure can be repeated. -rapid.seed and -rapid.checks override it.
+func init() {
+	for name, value := range map[string]string{"rapid.seed": "20300101", "rapid.checks": "1000"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+}
+
+var commandLines = []string{
+	"/bin/sleep 9", "/bin/make", "/bin/zsh", "/bin/zsh", "/bin/sh -c make; make", "/bin/tmux", "/bin/env make", "/bin/claude", "/bin/code",
+	"/bin/npx pkg", "/bin/node /opt/mcp-server", "/bin/bash -c source /shell-snapshots/snapshot-a.sh && eval make",
+}
+
+func (t *table) step(r *rapid.T) {
+	some := func(label string) *process { return rapid.SampledFrom(t.processes).Draw(r, label) }
+	oneIn := func(n int, label string) bool { return rapid.IntRange(1, n).Draw(r, label) == n }
+	line := rapid.SampledFrom(commandLines).Draw(r, "line")
+	switch p := some("subject"); {
+	case p.PID != 1 && oneIn(5, "dies"):
+		t.kill(p)
+	case p.PID != 1 && oneIn(8, "execs"):
+		p.exec(line)
+	default:
+		env := []string{"A=1", "A=1", "A=1", "CLAUDECODE=1", marker(some("owner").PID), marker(7), fmt.Sprintf("TMUX=/s,%d,0", some("multiplexer").PID)}
+		child := t.start(p, line, rapid.SampledFrom(env).Draw(r, "variable"))
+		if oneIn(3, "leads") {
+			child.Session, child.HasTerminal = child.PID, oneIn(2, "has a terminal")
+		}
+		if oneIn(4, "is cut off") {
+			child.Stdin, child.Stdout = fact.Stream{Kind: fact.Channel, End: 1, Far: fact.No}, fact.Stream{Kind: fact.Channel, End: 2, Far: fact.No}
+		}
+		if oneIn(4, "hides its environment") {
+			child.Env = nil
+		}
+		if child.Mine = !oneIn(12, "is another user's"); oneIn(10, "has a namespace") || child.namespace != 0 {
+			child.namespace, child.innerPID = 9, rapid.IntRange(6, 8).Draw(r, "inner PID")
+		}
+	}
+}
+
+func TestPollsJudgeAsAFreshLookAtEverythingDoes(t *testing.T) {
+	home := t.TempDir()
+	rapid.Check(t, func(r *rapid.T) {
+		processes := newTable()
+		processes.blind = rapid.Bool().Draw(r, "blind")
+		watcher, lineage := observerOf(processes, home), fact.Lineage{}
+		for range 10 {
+			for range rapid.IntRange(1, 6).Draw(r, "steps") {
+				processes.step(r)
+			}
+			polled, fresh := judge(r, watcher, Involved, lineage), judge(r, New(processes, watcher.places, watcher.catalogue), Whole, lineage)
+			if !reflect.DeepEqual(fresh.Report, polled.Report) || !maps.Equal(fresh.Lineage, polled.Lineage) {
+				r.Fatal(cmp.Diff(fresh.Report, polled.Report), cmp.Diff(fresh.Lineage, polled.Lineage))
+			}
+			lineage = polled.Lineage
+		}
+	})
+}
+
+func TestACommandLineIsReadOnceForEachProgram(t *testing.T) {
+	processes := newTable()
+	stranger, agent := processes.start(processes.processes[0], "/bin/make"), processes.start(processes.processes[0], "/bin/sleep")
+	o := observerOf(processes, t.TempDir())
+	judge(t, o, Involved, nil)
+	agent.exec("/bin/claude")
+	j := judge(t, o, Involved, nil)
+	if processes.reads != 4 || len(j.Report.Sessions) != 1 || j.Process(stranger.PID) != nil {
+		t.Errorf("%d reads gave %+v", processes.reads, j.Report)
+	}
+}
+
+func TestWantOfDescriptorsFailsTheScanAndIsNotRemembered(t *testing.T) {
+	processes := newTable()
+	processes.start(processes.processes[0], "/bin/claude")
+	o := observerOf(processes, t.TempDir())
+	processes.failure = syscall.EMFILE
+	if _, err := o.Observe(noon, Whole, nil, func(fact.ID) bool { return false }); !errors.Is(err, syscall.EMFILE) {
+		t.Fatalf("got %v", err)
+	}
+	if processes.failure = nil; len(judge(t, o, Whole, nil).Report.Sessions) != 1 {
+		t.Error("the session is still not recognised")
+	}
+}
+
+// chains gives a live and a dead session one job each, which is a chain of parents.
+func chains(depth int) *table {
+	processes := newTable()
+	for _, dies := range []bool{false, true} {
+		agent := processes.start(processes.processes[0], "/bin/claude")
+		p := processes.start(agent, "/bin/bash -c source /shell-snapshots/snapshot-a.sh && eval make", marker(agent.PID))
+		p.Session = p.PID
+		for range depth - 1 {
+			p = processes.start(p, "/bin/sh -c make")
+		}
+		if dies {
+			processes.kill(agent)
+		}
+	}
+	return processes
+}
+
+const deep = 10_000
+
+func TestAChainTenThousandDeepIsOneGroup(t *testing.T) {
+	processes := chains(deep)
+	for _, processes.blind = range []bool{false, true} {
+		j := judge(t, observerOf(processes, t.TempDir()), Involved, nil)
+		groups := j.Report.Groups
+		if len(groups) != 2 || groups[0].Verdict != report.Owned || groups[1].Verdict != report.Orphaned || len(groups[1].PIDs) != deep {
+			t.Fatalf("got %d groups", len(groups))
+		}
+		if plan := j.Report.Plan(report.On(report.Reap, groups...)); len(plan.Groups) != 1 || len(j.Survivors(plan.Groups).Ancestors) != 0 {
+			t.Errorf("the plan has %d groups", len(plan.Groups))
+		}
+	}
+}
+
+func BenchmarkDeepChains(b *testing.B) {
+	o := observerOf(chains(deep), b.TempDir())
+	for b.Loop() {
+		judge(b, o, Involved, nil)
+	}
+}
