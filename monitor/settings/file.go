@@ -89,11 +89,16 @@ func (b binding) decode(doc document.Value) error {
 // Set changes one setting, and leaves the rest of the file as it was. A list is given as in TOML,
 // or as words between commas. A file that is broken is not touched, unless this change mends it.
 func (f Folder) Set(key Key, text string) error {
-	edited, err := f.Edited(key, text)
-	if err != nil {
-		return err
+	if _, err := f.Edited(key, text); err != nil {
+		return err // before the lock, which creates the folder
 	}
-	return store.Write(f.Path(), edited)
+	return f.exclusively(func() error {
+		edited, err := f.Edited(key, text)
+		if err != nil {
+			return err
+		}
+		return store.Write(f.Path(), edited)
+	})
 }
 
 // Edited returns the file as Set would write it.

@@ -87,6 +87,10 @@ func decodeKeep(doc document.Value) ([]KeepRule, error) {
 
 // AddKeepRule adds a rule, unless the file has it already.
 func (f Folder) AddKeepRule(rule KeepRule) error {
+	return f.exclusively(func() error { return f.addKeepRule(rule) })
+}
+
+func (f Folder) addKeepRule(rule KeepRule) error {
 	data, rules, err := f.readKeep()
 	if err != nil || slices.Contains(rules, rule) {
 		return err
@@ -112,6 +116,10 @@ func (f Folder) AddKeepRule(rule KeepRule) error {
 
 // RemoveKeepRule takes a rule out of the file.
 func (f Folder) RemoveKeepRule(rule KeepRule) error {
+	return f.exclusively(func() error { return f.removeKeepRule(rule) })
+}
+
+func (f Folder) removeKeepRule(rule KeepRule) error {
 	data, rules, err := f.readKeep()
 	if err != nil {
 		return err

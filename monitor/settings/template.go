@@ -8,7 +8,9 @@ import (
 )
 
 // Create writes a config.toml that shows every default as a comment, unless there is one already.
-func (f Folder) Create() error {
+func (f Folder) Create() error { return f.exclusively(f.create) }
+
+func (f Folder) create() error {
 	if stamp, err := store.Look(f.Path()); err != nil || stamp.Exists() {
 		return err
 	}
