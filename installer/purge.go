@@ -18,11 +18,11 @@ const ownFolder = "unowned"
 // mailbox is the one folder that Unowned makes inside its own.
 const mailbox = "offers"
 
-const ownNames = `((config|keep)\.toml|(lineage|frozen|sleep|said|disk|removals)\.json|(actions|history)\.jsonl|` +
-	`(watcher|actions|cleaning)\.lock|report\.html)`
+const ownNames = `((config|keep)\.toml|(lineage|frozen|sleep|said|disk|removals|cleaning)\.json|(actions|history)\.jsonl|` +
+	`(watcher|actions|cleaning|settings)\.lock|report\.html)`
 
 // ownFile also matches a file that was set aside, and what a write that was cut short leaves.
-var ownFile = regexp.MustCompile(`^(` + ownNames + `(\.unreadable)?|\.` + ownNames + `\.\d+)$`)
+var ownFile = regexp.MustCompile(`^(` + ownNames + `(\.unreadable(\.\d+)?)?|\.` + ownNames + `\.(unowned-)?\d+)$`)
 
 // Purge plans to delete Unowned's files from its folders, which may be one and the same, and each
 // folder that this leaves empty. It follows no link: only the link goes.

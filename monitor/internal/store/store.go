@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -101,7 +102,8 @@ func write(path string, data []byte) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	temporary, err := os.CreateTemp(folder, "."+filepath.Base(path)+".*")
+	sweep(folder)
+	temporary, err := os.CreateTemp(folder, "."+filepath.Base(path)+".unowned-*")
 	if err != nil {
 		return err
 	}
@@ -119,6 +121,21 @@ func write(path string, data []byte) error {
 		return err
 	}
 	return replace(temporary.Name(), path)
+}
+
+var temporaryName = regexp.MustCompile(`^\..+\.unowned-\d+$`)
+
+// sweep removes what killed writers have left. It spares a young file, whose writer may be at work.
+func sweep(folder string) {
+	entries, _ := os.ReadDir(folder) // the write says why
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() || !temporaryName.MatchString(entry.Name()) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()).Abs() > time.Minute {
+			_ = os.Remove(filepath.Join(folder, entry.Name())) // the next write tries again
+		}
+	}
 }
 
 // replace waits a little on Windows, where a file cannot be replaced while somebody reads it.
