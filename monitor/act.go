@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"time"
 
 	"unowned/monitor/internal/fact"
@@ -72,7 +73,7 @@ type act struct {
 
 // note records an error that need not stop the action, and reports whether there was none.
 func (a *act) note(err error) bool {
-	if err != nil && (len(a.problems) == 0 || a.problems[len(a.problems)-1] != problem(err)) {
+	if err != nil && !slices.Contains(a.problems, problem(err)) {
 		a.problems = append(a.problems, problem(err))
 	}
 	return err == nil
@@ -96,7 +97,7 @@ func (a *act) keep(judgement *verdict.Judgement, groups []report.Group) error {
 func (a *act) reaper() reap.Reaper {
 	return reap.Reaper{
 		Open: openHandle, OnlyKills: runtime.GOOS == "windows", Grace: a.Settings().Reap.Grace, Now: time.Now, Sleep: time.Sleep,
-		Journal: func(frozen []fact.ID) { a.note(a.ledger.SaveFrozen(frozen)) },
+		Journal: func(frozen, doomed []fact.ID) { a.note(a.ledger.SaveFrozen(frozen, doomed)) },
 	}
 }
 
@@ -126,9 +127,27 @@ func (m *Monitor) thawIfInterrupted() error {
 
 // thaw is for the holder of the Actions lock.
 func (m *Monitor) thaw() error {
-	frozen, err := m.ledger.Frozen()
+	frozen, doomed, err := m.ledger.Frozen()
 	if err != nil {
 		return ledger.SetAside(err)
 	}
-	return errors.Join(reap.Reaper{Open: openHandle}.Thaw(frozen), m.ledger.SaveFrozen(nil))
+	killed, err := reap.Reaper{Open: openHandle}.Recover(frozen, doomed)
+	if len(killed) > 0 {
+		err = errors.Join(err, m.ledger.Record(finishedReap(killed)))
+	}
+	return errors.Join(err, m.ledger.SaveFrozen(nil, nil))
+}
+
+// finishedReap is the log entry for shells of which the journal knows only the identities.
+func finishedReap(killed []fact.ID) report.Outcome {
+	outcome := report.NewOutcome(time.Now().Truncate(time.Second), report.Report{}.Plan(report.Action{Verb: report.Reap}))
+	shells := report.Group{
+		Kind: report.Tool, Label: "frozen shell", Verdict: report.Orphaned, Ports: []int{}, Doubts: []report.Doubt{},
+		Reasons: []string{"a reap was cut short while it ended it", "resumed, it would have run its next command"},
+	}
+	for _, id := range killed {
+		shells.PIDs = append(shells.PIDs, id.PID)
+	}
+	outcome.Automatic, outcome.Groups = true, []report.Group{shells}
+	return outcome
 }

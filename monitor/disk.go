@@ -49,20 +49,56 @@ func (m *Monitor) Clean(ctx context.Context, action report.Action, progress func
 	if a.note(err) {
 		defer release()
 	}
-	outcome, err := m.machine(progress).Clean(ctx, action)
+	if m.ledger.HasDraft() {
+		a.note(m.logging(m.ledger.RecordDraft))
+	}
+	// An earlier clean's draft that could not be logged is not written over.
+	drafting, machine := !m.ledger.HasDraft(), m.machine(progress)
+	if drafting {
+		machine.Draft = func(draft report.Outcome) { a.note(m.ledger.SaveDraft(draft)) }
+	}
+	outcome, err := machine.Clean(ctx, action)
 	if err != nil {
 		return report.Outcome{}, err
 	}
-	if !outcome.Empty() || len(outcome.Failures) > 0 {
-		m.acting.Lock()
-		defer m.acting.Unlock()
-		if release, err := m.ledger.Hold(ledger.Actions, true); a.note(err) {
-			defer release()
-		}
-		a.note(m.ledger.Record(outcome))
+	record := func() error { return m.ledger.Record(outcome) }
+	if logged := outcome.Empty() && len(outcome.Failures) == 0 || a.note(m.logging(record)); logged && drafting {
+		a.note(m.ledger.DropDraft())
 	}
 	outcome.Problems = append(outcome.Problems, a.problems...)
 	return outcome, nil
+}
+
+// logging writes to the log once no other action does.
+func (m *Monitor) logging(write func() error) error {
+	m.acting.Lock()
+	defer m.acting.Unlock()
+	release, err := m.ledger.Hold(ledger.Actions, true)
+	if errors.Is(err, ledger.ErrLocked) {
+		return errors.New("another Unowned is still busy with an action, so this one is logged later")
+	}
+	if err == nil { // where there can be no lock, the write says why
+		defer release()
+	}
+	return write()
+}
+
+// logKilledClean waits for nothing: while a lock is held, the draft is left for the next start.
+func (m *Monitor) logKilledClean() error {
+	if !m.ledger.HasDraft() {
+		return nil
+	}
+	for _, lock := range []ledger.Lock{ledger.Cleaning, ledger.Actions} {
+		release, err := m.ledger.Hold(lock, false)
+		if errors.Is(err, ledger.ErrLocked) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	return m.ledger.RecordDraft()
 }
 
 // machine shares nothing that the mutex guards.

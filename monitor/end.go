@@ -124,9 +124,13 @@ func (e *ending) wave(from *verdict.Judgement, choose func(*verdict.Judgement) [
 
 // around chooses the groups that survivors are in now, unless they have come to be wanted.
 func (e *ending) around(survivors []fact.ID) func(*verdict.Judgement) []report.Group {
+	survived := make(map[fact.ID]bool, len(survivors))
+	for _, id := range survivors {
+		survived[id] = true
+	}
 	return func(j *verdict.Judgement) []report.Group {
 		groups := slices.DeleteFunc(slices.Clone(j.Report.Groups), func(g report.Group) bool {
-			return g.Verdict == report.Kept || len(g.Doubts) > 0 || !slices.Contains(survivors, j.Process(g.PIDs[0]).ID)
+			return g.Verdict == report.Kept || len(g.Doubts) > 0 || !survived[j.Process(g.PIDs[0]).ID]
 		})
 		e.pin(j, groups)
 		return groups

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -39,17 +40,34 @@ func (r *records) sample(scan report.Report) error {
 	if r.peak = r.peak.With(scan); scan.Time.Sub(r.sampledAt).Abs() < report.SampleInterval {
 		return r.historyErr
 	}
-	var damage error
+	var damage, err error
 	if r.historyErr != nil || scan.Time.Sub(r.trimmedAt).Abs() >= 24*time.Hour {
-		if err := r.ledger.TrimHistory(scan.Time); err != nil {
-			damage = ledger.SetAside(err)
-			_ = r.ledger.TrimHistory(scan.Time) // if this fails too, so does what follows
+		if damage = ledger.SetAside(r.ledger.TrimHistory(scan.Time)); damage != nil {
+			err = r.ledger.TrimHistory(scan.Time)
 		}
 		r.trimmedAt = scan.Time
 	}
-	r.historyErr = errors.Join(damage, r.ledger.AddSample(r.peak))
+	if err == nil { // nothing is added to a file that may be a newer Unowned's, or end in a torn line
+		err = r.ledger.AddSample(r.peak)
+	}
+	r.historyErr = cmp.Or(err, damage)
 	r.peak, r.sampledAt = report.Sample{}, scan.Time
 	return r.historyErr
+}
+
+// holdWatcherLock does without a lock that cannot be made: a full disk is when the tray is needed.
+// Should a second watcher then start, each file is still written whole, and each action judged afresh.
+func (m *Monitor) holdWatcherLock() (release func(), err error) {
+	release, err = m.ledger.Hold(ledger.Watcher, false)
+	if err == nil || errors.Is(err, ledger.ErrLocked) {
+		return release, err
+	}
+	unlocked := problem(err)
+	unlocked.Message += "; this watcher started without its lock, so a second one can start"
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.standing = append(m.standing, unlocked)
+	return func() {}, nil
 }
 
 // recall adds what the watcher has stored to what this process has seen. The caller holds the mutex.

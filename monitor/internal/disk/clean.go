@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"unowned/monitor/internal/ledger"
 	"unowned/monitor/internal/store"
 	"unowned/monitor/report"
 )
@@ -27,6 +28,10 @@ func (m Machine) Clean(ctx context.Context, action report.Action) (report.Outcom
 	}
 	outcome := report.NewOutcome(in.now, report.Report{}.Plan(report.Action{Verb: report.Cleanup}))
 	outcome.Automatic = action.Automatic
+	// Only a clean writes the journal of removals, so only a clean sets it aside.
+	if _, err := removalsFile.Load(m.Ledger); err != nil {
+		outcome.Problems = append(outcome.Problems, problemAt("", ledger.SetAside(err)))
+	}
 	byID := map[string]site{}
 	for _, s := range in.sites {
 		byID[s.id()] = s
@@ -43,6 +48,7 @@ func (m Machine) Clean(ctx context.Context, action report.Action) (report.Outcom
 			outcome.Skipped = append(outcome.Skipped, report.Skip{Target: target, Reason: report.Clean(refusal)})
 			continue
 		}
+		m.draft(outcome, killedAt(s, e, target.Whole))
 		d, err := attempt(ctx, p, s.path, func(t *task) *deleter { return m.free(t, s, e, target.Whole) })
 		if err == nil {
 			if err = d.err; d.done.Whole || d.done.Bytes > 0 || len(d.done.Parts) > 0 {
@@ -52,8 +58,25 @@ func (m Machine) Clean(ctx context.Context, action report.Action) (report.Outcom
 		if err != nil {
 			outcome.Failures = append(outcome.Failures, report.Failure{Path: report.Clean(s.path), Cause: report.Clean(causeOf(err))})
 		}
+		m.draft(outcome)
 	}
 	return outcome, nil
+}
+
+func (m Machine) draft(outcome report.Outcome, unfinished ...report.Failure) {
+	if m.Draft != nil {
+		outcome.Failures = append(slices.Clone(outcome.Failures), unfinished...)
+		m.Draft(outcome)
+	}
+}
+
+// killedAt describes a site of which any part may have gone, or all.
+func killedAt(s site, e examination, whole bool) report.Failure {
+	cause := "the clean was killed"
+	if whole && s.gitDir != "" {
+		cause += "; if it has gone, to bring it back: " + restoreCommand(s, e.Branch, e.head)
+	}
+	return report.Failure{Path: report.Clean(s.path), Cause: report.Clean(cause)}
 }
 
 func causeOf(err error) string {

@@ -1,8 +1,8 @@
 package disk
 
 import (
+	"cmp"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -57,9 +57,11 @@ func (m Machine) moveAside(d *deleter, parent *folder, s site, e examination) (*
 			r.Lock = e.lock.reason
 		}
 	}
-	if err := m.noteRemovals(r); err != nil {
-		// On a full disk this makes room for the next try.
-		return nil, errors.Join(err, d.parts(s, e))
+	if m.noteRemovals(r) != nil {
+		// On a full disk this makes room for the note.
+		if err := cmp.Or(d.parts(s, e), m.noteRemovals(r)); err != nil {
+			return nil, err
+		}
 	}
 	if now, err := parent.Lstat(name); err != nil || !os.SameFile(now, e.info) {
 		return nil, errReplaced

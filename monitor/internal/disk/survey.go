@@ -28,6 +28,8 @@ type Machine struct {
 	Processes func() ([]Process, error)
 	// Progress may be nil. It is never called twice at once.
 	Progress func(report.Progress)
+	// Draft may be nil. Before and after each deletion, a clean gives it what to log if it is killed.
+	Draft func(report.Outcome)
 
 	timeLimits timeLimits
 }

@@ -78,18 +78,12 @@ func save[T any](path, boot string, value T) error {
 	return store.Write(path, append(data, '\n'))
 }
 
-// SetAside moves the file of a failed load out of the way of the next save, and returns an error
-// that says where it went.
-func SetAside(err error) error {
-	fileErr, ok := errors.AsType[*Error](err)
-	if !ok {
-		return err
+func remove(path string) error {
+	// A read-only disk refuses even to remove what is not there.
+	if err := os.Remove(path); err != nil && store.StampOf(path).Exists() {
+		return &Error{path, store.Cause(err)}
 	}
-	aside := fileErr.Path + ".unreadable"
-	if os.Rename(fileErr.Path, aside) != nil {
-		return err
-	}
-	return &Error{fileErr.Path, fmt.Errorf("%w; it is now %s", fileErr.Cause, filepath.Base(aside))}
+	return nil
 }
 
 // Lock names one of the OS locks, which a process that dies lets go of.

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -42,11 +43,12 @@ func (l Ledger) Log() ([]report.Outcome, error) {
 	return outcomes, err
 }
 
-// Record adds to the log. It is for the holder of the Actions lock.
+// Record adds to the log. It is for the holder of the Actions lock. A log that cannot be read at
+// all is set aside, and a new one begun.
 func (l Ledger) Record(outcome report.Outcome) error {
-	data, err := l.readLog()
-	if err != nil {
-		return err
+	data, damage := l.readLog()
+	if damage = SetAside(damage); damage != nil && store.StampOf(l.LogPath()).Exists() {
+		return damage
 	}
 	line, err := json.Marshal(outcome)
 	if err != nil {
@@ -58,5 +60,5 @@ func (l Ledger) Record(outcome report.Outcome) error {
 	for len(data) > 0 && len(data)+len(line) > maxLog {
 		_, data, _ = bytes.Cut(data, []byte{'\n'})
 	}
-	return store.Write(l.LogPath(), append(append(data, line...), '\n'))
+	return cmp.Or(store.Write(l.LogPath(), append(append(data, line...), '\n')), damage)
 }

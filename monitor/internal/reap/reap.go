@@ -4,7 +4,6 @@ package reap
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -50,8 +49,9 @@ type Reaper struct {
 	// OnlyKills is for Windows, where TERM is as final as KILL and no death signals a bystander.
 	// Everything then goes in one pass, parents first.
 	OnlyKills bool
-	// Journal records the processes that may be frozen, before they are; nil clears the record.
-	Journal func(frozen []fact.ID)
+	// Journal records the processes that may be frozen, before they are, and those that may not be
+	// resumed any more, before the first is killed. With neither it clears the record.
+	Journal func(frozen, doomed []fact.ID)
 	Now     func() time.Time
 	Sleep   func(time.Duration)
 }
@@ -83,6 +83,8 @@ type run struct {
 	Reaper
 	victims  map[fact.ID]*victim
 	failures map[fact.ID]error
+	// doomed are the members that are killed outright, in that order.
+	doomed []fact.ID
 }
 
 // End carries out an order, and returns the cause for each process that it could not end. If it
@@ -170,7 +172,7 @@ func (r *run) hold(victims []*victim) {
 	for _, v := range victims {
 		v.frozen = v.handle.State() != proc.Frozen // what somebody else stopped is not ours to thaw
 	}
-	r.Journal(r.frozen())
+	r.Journal(r.frozen(), r.doomed)
 	var signalled []*victim
 	for _, v := range victims {
 		if r.send(v, proc.Freeze) {
@@ -214,6 +216,7 @@ func (r *run) thawAllBut(units []Unit) {
 // killShells kills the shells while they are frozen, so that none runs its next command or a trap.
 // It returns the members of the units that may go on to be ended.
 func (r *run) killShells(units []Unit) []*victim {
+	r.doom(slices.Concat(slices.DeleteFunc(slices.Clone(units), r.hasShellOutOfReach)...))
 	var ending []*victim
 	for _, unit := range units {
 		if r.killShellsOf(unit) {
@@ -232,12 +235,29 @@ func (r *run) killShells(units []Unit) []*victim {
 	return ending
 }
 
+// doom journals the shells among some members. Once a shell's command is dead, to thaw that shell
+// after a crash would be to run its next one.
+func (r *run) doom(members []Member) {
+	before := len(r.doomed)
+	for _, m := range slices.Backward(members) {
+		if m.Outright && r.victims[m.ID] != nil && !r.OnlyKills {
+			r.doomed = append(r.doomed, m.ID)
+		}
+	}
+	if len(r.doomed) > before {
+		r.Journal(r.frozen(), r.doomed)
+	}
+}
+
+func (r *run) hasShellOutOfReach(unit Unit) bool {
+	return slices.ContainsFunc(unit, func(m Member) bool { return m.Outright && r.failures[m.ID] != nil })
+}
+
 // killShellsOf has to mind that when a death orphans a process group with a stopped member, the
 // kernel sends the whole group SIGHUP and SIGCONT. So inner shells go first, and no member stays
 // stopped beside a bystander.
 func (r *run) killShellsOf(unit Unit) bool {
-	shellFailed := func(m Member) bool { return m.Outright && r.failures[m.ID] != nil }
-	if failed := slices.ContainsFunc(unit, shellFailed); failed || r.OnlyKills {
+	if failed := r.hasShellOutOfReach(unit); failed || r.OnlyKills {
 		return !failed
 	}
 	for _, m := range slices.Backward(unit) {
@@ -250,7 +270,7 @@ func (r *run) killShellsOf(unit Unit) bool {
 			r.thaw(v)
 		}
 	}
-	return !slices.ContainsFunc(unit, shellFailed)
+	return !r.hasShellOutOfReach(unit)
 }
 
 // terminate sends every TERM before any member runs again, so that none outruns its own.
@@ -282,6 +302,11 @@ func (r *run) kill(survivors []*victim, offspring func([]fact.ID) ([]Unit, error
 			break
 		}
 	}
+	members := make([]Member, len(survivors))
+	for i, v := range survivors {
+		members[i] = v.Member
+	}
+	r.doom(members)
 	for _, v := range slices.Backward(survivors) {
 		r.send(v, proc.Kill)
 	}
@@ -291,9 +316,13 @@ func (r *run) kill(survivors []*victim, offspring func([]fact.ID) ([]Unit, error
 }
 
 func (r *run) withMembers(victims []*victim, units []Unit) []*victim {
+	listed := make(map[*victim]bool, len(victims))
+	for _, v := range victims {
+		listed[v] = true
+	}
 	for _, m := range slices.Concat(units...) {
-		if v := r.victims[m.ID]; v != nil && !slices.Contains(victims, v) {
-			victims = append(victims, v)
+		if v := r.victims[m.ID]; v != nil && !listed[v] {
+			victims, listed[v] = append(victims, v), true
 		}
 	}
 	return victims
@@ -319,21 +348,5 @@ func (r *run) release() {
 			v.handle.Close()
 		}
 	}
-	r.Journal(nil)
-}
-
-// Thaw resumes the processes that a reap left frozen when it was cut short.
-func (r Reaper) Thaw(frozen []fact.ID) error {
-	var failures []error
-	for _, id := range frozen {
-		handle, err := r.Open(id)
-		if err == nil {
-			err = handle.Send(proc.Thaw)
-			handle.Close()
-		}
-		if err != nil && !errors.Is(err, proc.ErrGone) {
-			failures = append(failures, fmt.Errorf("cannot resume process %d: %w", id.PID, err))
-		}
-	}
-	return errors.Join(failures...)
+	r.Journal(nil, nil)
 }

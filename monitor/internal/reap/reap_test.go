@@ -18,12 +18,16 @@ type kernel struct {
 	processes map[int]*fake
 	events    []string
 	journal   []fact.ID
+	doomed    []fact.ID
 	clock     time.Time
+	// afterSignal may be nil.
+	afterSignal func()
 }
 
 type fake struct {
 	*kernel
 	pid                     int
+	start                   uint64
 	state                   proc.State
 	deaf, stuck, forbidden  bool
 	pendingTerm, handleOpen bool
@@ -51,6 +55,9 @@ func (f *fake) Send(signal proc.Signal) error {
 	case signal == proc.Thaw:
 		f.state = proc.Running
 	}
+	if f.afterSignal != nil {
+		f.afterSignal()
+	}
 	return nil
 }
 
@@ -71,10 +78,10 @@ func newKernel() *kernel {
 func (k *kernel) reaper() Reaper {
 	return Reaper{
 		Grace: 3 * time.Second, Now: func() time.Time { return k.clock }, Sleep: func(d time.Duration) { k.clock = k.clock.Add(d) },
-		Journal: func(frozen []fact.ID) { k.journal = frozen },
+		Journal: func(frozen, doomed []fact.ID) { k.journal, k.doomed = frozen, doomed },
 		Open: func(id fact.ID) (Handle, error) {
 			f := k.processes[id.PID]
-			if id.Start != 0 || f.state == proc.Gone {
+			if id.Start != f.start || f.state == proc.Gone {
 				return nil, proc.ErrGone
 			}
 			f.handleOpen = true
@@ -186,7 +193,7 @@ func TestWindowsEndsParentsFirst(t *testing.T) {
 func TestThawResumesOnlyTheSameProcess(t *testing.T) {
 	k := newKernel()
 	k.processes[1].state, k.processes[2].state = proc.Frozen, proc.Frozen
-	if err := k.reaper().Thaw([]fact.ID{{PID: 1}, {PID: 2, Start: 7}}); err != nil || !slices.Equal(k.events, []string{"thaw1"}) {
+	if _, err := k.reaper().Recover([]fact.ID{{PID: 1}, {PID: 2, Start: 7}}, []fact.ID{{PID: 2, Start: 7}}); err != nil || !slices.Equal(k.events, []string{"thaw1"}) {
 		t.Fatalf("got %v and %v", k.events, err)
 	}
 }

@@ -1,0 +1,57 @@
+package ledger
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"unowned/monitor/internal/store"
+)
+
+// mostDamaged is how many damaged copies of one file are kept.
+const mostDamaged = 3
+
+// SetAside moves the file of a failed load out of the way of the next save, and returns an error
+// that says where it went. A file stays if the fault was not its own.
+func SetAside(err error) error {
+	fileErr, ok := errors.AsType[*Error](err)
+	if !ok || errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.ENOMEM) {
+		return err
+	}
+	aside := asidePath(fileErr.Path)
+	if os.Rename(fileErr.Path, aside) != nil {
+		return err
+	}
+	return &Error{fileErr.Path, fmt.Errorf("%w; it is now %s", fileErr.Cause, filepath.Base(aside))}
+}
+
+// asidePath is a free name or that of the last damaged copy, and never that of a newer Unowned's file.
+func asidePath(path string) string {
+	aside, damaged := path+".unreadable", 0
+	for number := 2; ; number++ {
+		if _, err := os.Lstat(aside); err != nil {
+			return aside
+		}
+		if isDamaged(aside) {
+			if damaged++; damaged == mostDamaged {
+				return aside
+			}
+		}
+		aside = fmt.Sprintf("%s.unreadable.%d", path, number)
+	}
+}
+
+// isDamaged is false for what cannot be opened, which may be anything.
+func isDamaged(path string) bool {
+	file, _, err := store.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var header struct{ Version int }
+	return json.NewDecoder(io.LimitReader(file, maxFile)).Decode(&header) != nil || header.Version <= formatVersion
+}

@@ -1,0 +1,92 @@
+package reap
+
+import (
+	"slices"
+	"testing"
+
+	"unowned/monitor/internal/fact"
+	"unowned/monitor/internal/proc"
+)
+
+// tangle has two nested shells above a command, and a server that ignores TERM and has started a
+// shell and its command by the time it is killed.
+func tangle(k *kernel) Order {
+	k.processes[4].deaf = true
+	units := []Unit{{shell(1), shell(2), plain(3)}, {plain(4)}}
+	return Order{Units: units, Look: finds(units...), Offspring: func([]fact.ID) ([]Unit, error) {
+		return []Unit{{plain(4), shell(5), plain(6)}}, nil
+	}}
+}
+
+// atEachSignal ends a tangle once for each signal that this takes, and calls fault after that signal.
+func atEachSignal(t *testing.T, fault func(k *kernel), check func(k *kernel)) {
+	t.Helper()
+	for step := 1; ; step++ {
+		k := newKernel()
+		k.afterSignal = func() {
+			if len(k.events) == step {
+				fault(k)
+			}
+		}
+		if failures, err := k.reaper().End(tangle(k)); err != nil || len(failures) > 0 {
+			t.Fatalf("after %v: %v, %v", k.events, failures, err)
+		}
+		if len(k.events) < step {
+			return
+		}
+		check(k)
+	}
+}
+
+func TestRecoveryAfterEachSignalSetsNoShellGoing(t *testing.T) {
+	var crashed *kernel
+	atEachSignal(t, func(k *kernel) {
+		crashed = newKernel()
+		crashed.events, crashed.journal, crashed.doomed = slices.Clone(k.events), k.journal, k.doomed
+		for pid, f := range k.processes {
+			crashed.processes[pid].state = f.state
+		}
+	}, func(*kernel) {
+		if _, err := crashed.reaper().Recover(crashed.journal, crashed.doomed); err != nil {
+			t.Fatal(err)
+		}
+		p := crashed.processes
+		for shell, command := range map[int]int{1: 2, 2: 3, 5: 6} {
+			if p[shell].state != proc.Gone && p[command].state == proc.Gone {
+				t.Errorf("after %v, shell %d runs its next command", crashed.events, shell)
+			}
+		}
+		for pid, f := range p {
+			if f.state == proc.Frozen || pid == bystander && f.state != proc.Running {
+				t.Errorf("after %v, process %d is in state %d", crashed.events, pid, f.state)
+			}
+		}
+	})
+}
+
+func TestRecoverySparesAShellThatSomebodyResumed(t *testing.T) {
+	k := newKernel()
+	k.processes[2].state = proc.Frozen
+	killed, err := k.reaper().Recover(nil, []fact.ID{{PID: 1}, {PID: 2}})
+	if err != nil || !slices.Equal(k.events, []string{"kill2"}) || !slices.Equal(killed, []fact.ID{{PID: 2}}) {
+		t.Fatalf("got %v, %v and %v", k.events, killed, err)
+	}
+}
+
+func TestPIDRecycledAfterEachSignalIsLeftAlone(t *testing.T) {
+	for pid := 1; pid <= 6; pid++ {
+		atEachSignal(t, func(k *kernel) {
+			k.processes[pid].state = proc.Gone
+			k.processes[pid] = &fake{kernel: k, pid: pid, start: 1}
+		}, func(k *kernel) {
+			if newcomer := k.processes[pid]; newcomer.state != proc.Running || newcomer.pendingTerm {
+				t.Errorf("after %v, the newcomer with PID %d was signalled", k.events, pid)
+			}
+			for other := 1; other <= 4; other++ {
+				if other != pid && k.processes[other].state != proc.Gone {
+					t.Errorf("after %v with PID %d recycled, %d is left", k.events, pid, other)
+				}
+			}
+		})
+	}
+}
