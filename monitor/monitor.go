@@ -113,8 +113,10 @@ func Open(options Options) (*Monitor, error) {
 	if err := table.StreamsErr(); err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		m.standing = append(m.standing, problem(fmt.Errorf("pipes and sockets cannot be read, so fewer orphans can be proven: %w", err)))
 	}
-	if err := m.thawIfInterrupted(); err != nil {
-		m.standing = append(m.standing, problem(err))
+	for _, err := range []error{m.thawIfInterrupted(), m.logKilledClean()} {
+		if err != nil {
+			m.standing = append(m.standing, problem(err))
+		}
 	}
 	return m, nil
 }
