@@ -40,7 +40,7 @@ type Update struct {
 
 // Watcher makes this process the watcher, until the Watcher is closed.
 func (m *Monitor) Watcher() (*Watcher, error) {
-	release, err := m.ledger.Hold(ledger.Watcher, false)
+	release, err := m.holdWatcherLock()
 	if errors.Is(err, ledger.ErrLocked) {
 		return nil, ErrAlreadyWatching
 	}
