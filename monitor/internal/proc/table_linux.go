@@ -114,13 +114,20 @@ func (s *system) entry(pid int, booted time.Time) (Entry, error) {
 		Parent:      st.parent,
 		Session:     st.session,
 		Job:         st.job,
-		Mine:        folder.Uid == s.uid,
+		Mine:        folder.Uid == s.uid && (s.uid != 0 || s.runByRoot(pid)),
 		HasTerminal: st.hasTerminal,
 		IgnoresHUP:  st.ignoredSignals&(1<<(unix.SIGHUP-1)) != 0,
 		Started:     booted.Add(time.Duration(st.startTicks) * tick),
 		CPU:         time.Duration(st.cpuTicks) * tick,
 		MemoryBytes: st.rssPages * uint64(os.Getpagesize()),
 	}}, nil
+}
+
+// runByRoot goes by the real user. The folder has the effective one, which is root for anybody's
+// setuid program.
+func (s *system) runByRoot(pid int) bool {
+	status, _ := s.read(procPath(pid, "status")) // unread, it is nobody's
+	return bytes.Contains(status, []byte("\nUid:\t0\t"))
 }
 
 // Describe reads a process's command line and environment.
