@@ -40,6 +40,8 @@ type Observation struct {
 	StreamsUnreadable bool
 	// StartsFollowClock is set where a step of the clock can make an elder look younger.
 	StartsFollowClock bool
+	// Hidden are the parents and the owners named by markers that exist, but are not in the table.
+	Hidden []int `json:",omitempty"`
 }
 
 // Row is what the bulk read of the process table gives for each process.

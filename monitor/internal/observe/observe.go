@@ -71,6 +71,7 @@ func (o *Observer) Observe(now time.Time, remembered func(fact.ID) bool) (fact.O
 	}
 	o.known = known
 	o.inspect(seen.Processes, remembered)
+	seen.Hidden = o.hidden(seen.Processes)
 	return seen, nil
 }
 

@@ -130,6 +130,12 @@ func (s *system) runByRoot(pid int) bool {
 	return bytes.Contains(status, []byte("\nUid:\t0\t"))
 }
 
+// Hides reports whether a process exists though /proc does not show it. Under hidepid that is true
+// of other users' processes, and of the user's own that are not dumpable.
+func (t *Table) Hides(pid int) bool {
+	return pid > 0 && unix.Access(procPath(pid, "stat"), unix.F_OK) != nil && !errors.Is(unix.Kill(pid, 0), unix.ESRCH)
+}
+
 // Describe reads a process's command line and environment.
 func (t *Table) Describe(id fact.ID) (Description, error) {
 	line, err := t.read(procPath(id.PID, "cmdline"))

@@ -31,6 +31,9 @@ func (j *judge) verdictOf(g *group) report.Verdict {
 		g.because("%s", why)
 		return report.Kept
 	}
+	if g.owner.alive == fact.No && j.ownerMayBeHidden(g) {
+		g.owner.alive = fact.Unreadable
+	}
 	ownerDoomed := j.doomed(g.owner.node)
 	if g.owner.alive != fact.Yes || ownerDoomed {
 		if adopter := j.adopter(g); adopter != nil {
@@ -58,6 +61,15 @@ func (j *judge) verdictOf(g *group) report.Verdict {
 		g.because("its owner has ended")
 	}
 	return j.verdictWithoutOwner(g)
+}
+
+// ownerMayBeHidden is true where the system hides a living process with the owner's PID. An owner
+// that is known by a lock alone may be any hidden process, unless the group is cut off.
+func (j *judge) ownerMayBeHidden(g *group) bool {
+	if pid := g.owner.id.PID; pid != 0 {
+		return slices.Contains(j.seen.Hidden, pid)
+	}
+	return slices.Contains(j.seen.Hidden, g.root().Parent) && !g.root().deadStream()
 }
 
 // verdictWithoutOwner answers the third question: could anybody still want it?
