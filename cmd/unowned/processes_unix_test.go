@@ -22,6 +22,11 @@ func (w *world) tool(t *testing.T, name, script string) spec {
 	return spec{Name: name, Program: needs(t, "bash"), Args: []string{"-c", script}, Env: toolEnv, Stdio: taskOutput, OwnSession: true}
 }
 
+func (w *world) pause(name string) {
+	w.signal(name, syscall.SIGSTOP)
+	w.until(name+" stops", w.record(name).frozen)
+}
+
 func TestShellNeverRunsItsNextCommand(t *testing.T) {
 	w := newWorld(t)
 	var calls []spec
@@ -130,8 +135,7 @@ func TestNextStartThawsWhatAKilledReapLeftFrozen(t *testing.T) {
 	halt(reap)
 	// Wherever the reap was when it died, this is the worst that it can have left.
 	for _, name := range []string{"deaf", "paused"} {
-		w.signal(name, syscall.SIGSTOP)
-		w.until(name+" stops", w.record(name).frozen)
+		w.pause(name)
 	}
 	w.run(0, "scan")
 	w.wantRunning("deaf")

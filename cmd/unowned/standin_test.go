@@ -20,6 +20,8 @@ import (
 const (
 	worldVariable = "STANDIN_WORLD"
 	nameVariable  = "STANDIN_NAME"
+	// wholeTableVariable names a PID namespace of a test's own, within which Unowned needs no scope.
+	wholeTableVariable = "STANDIN_WHOLE_TABLE"
 )
 
 // wiring is how a stand-in's standard streams are made.
@@ -48,7 +50,10 @@ type spec struct {
 	IgnoreTerm bool
 	IgnoreHUP  bool
 	Listen     bool
-	Children   []spec
+	// User runs it, if that is not 0. With RealUser it is like a setuid program that this user has run.
+	User, RealUser int
+	Undumpable     bool
+	Children       []spec
 }
 
 // record is how a process of the world makes itself known.
@@ -75,7 +80,7 @@ func register(world, name string, r record) error {
 		return err
 	}
 	temporary := specPath(world, name) + ".record"
-	if err := os.WriteFile(temporary, data, 0o600); err != nil {
+	if err := os.WriteFile(temporary, data, 0o644); err != nil {
 		return err
 	}
 	return os.Rename(temporary, recordPath(world, name))
@@ -130,6 +135,7 @@ func playStandIn(world, name string) {
 	for _, child := range s.Children {
 		exitOn(world, launch(world, child, os.Environ()))
 	}
+	exitOn(world, disguise(s))
 	exitOn(world, register(world, name, self))
 	for deadline := time.Now().Add(5 * time.Minute); time.Now().Before(deadline); time.Sleep(time.Second) {
 		if _, err := os.Stat(world); err != nil {
@@ -166,7 +172,7 @@ func launch(world string, s spec, env []string) error {
 	for _, pair := range s.Env {
 		command.Env = append(command.Env, strings.ReplaceAll(pair, "{parent}", strconv.Itoa(os.Getpid())))
 	}
-	command.SysProcAttr = sessionAttributes(s.OwnSession)
+	command.SysProcAttr = asUser(sessionAttributes(s.OwnSession), s.User)
 	streams, err := streamsFor(world, s)
 	if err != nil {
 		return err

@@ -20,6 +20,19 @@ var (
 	programsLock sync.Mutex
 )
 
+// Places in a world, and settings that keep a test short.
+const (
+	configFile = ".config/unowned/config.toml"
+	keepFile   = ".config/unowned/keep.toml"
+	stateDir   = ".state/unowned/"
+	// throwaway begins the name of a profile that was made for one run, and preferences is in each profile.
+	throwaway   = "tmp/puppeteer_dev_profile-"
+	preferences = "/Default/Preferences"
+
+	shortGrace = "[reap]\ngrace = '20ms'\n"
+	idleAtOnce = "[idle]\nworktree = '0s'\nprofile = '0s'\n"
+)
+
 // failer is what a world needs of a test or of a script.
 type failer interface {
 	Fatalf(format string, args ...any)
@@ -30,9 +43,11 @@ type world struct {
 	failer
 	dir string
 	env []string
+	// user runs Unowned, if that is not 0.
+	user int
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t testing.TB) *world {
 	t.Helper()
 	w := worldIn(t, t.TempDir())
 	t.Cleanup(w.end)
@@ -71,6 +86,13 @@ func (w *world) write(name, text string) {
 func (w *world) exists(name string) bool {
 	_, err := os.Lstat(w.path(name))
 	return err == nil
+}
+
+func (w *world) lacks(name string) bool { return !w.exists(name) }
+
+func (w *world) profile(dir string) string {
+	w.write(dir+preferences, "{}")
+	return dir
 }
 
 // program returns a copy of the test binary under another name.
@@ -112,7 +134,7 @@ func (w *world) prepare(s *spec) (names []string) {
 	}
 	data, err := json.Marshal(s)
 	w.must(err)
-	w.must(os.WriteFile(specPath(w.dir, s.Name), data, 0o600))
+	w.must(os.WriteFile(specPath(w.dir, s.Name), data, 0o644))
 	return append(names, s.Name)
 }
 
@@ -183,6 +205,10 @@ func (w *world) wantRunning(names ...string) {
 
 func (w *world) command(args ...string) *exec.Cmd {
 	command := exec.Command("unowned", args...)
+	if w.user != 0 {
+		command = exec.Command(w.program("unowned"), args...)
+		command.SysProcAttr = asUser(sessionAttributes(false), w.user)
+	}
 	command.Env, command.Dir = w.env, w.dir
 	return command
 }
@@ -231,6 +257,13 @@ func (w *world) scan() report.Report {
 	return r
 }
 
+func (w *world) log() []report.Outcome {
+	var log actionLog
+	out, _ := w.run(0, "log", "--json")
+	w.must(json.Unmarshal([]byte(out), &log))
+	return log.Actions
+}
+
 // group returns the group that holds a process, or the zero Group.
 func (w *world) group(name string) report.Group {
 	for _, g := range w.scan().Groups {
@@ -259,6 +292,12 @@ func claude(name string, children ...spec) spec {
 
 func server(name string) spec {
 	return spec{Name: name, Program: "node", Args: []string{"/opt/mcp-server-notes"}, Env: serverEnv, Stdio: sockets}
+}
+
+func deafServer(name string) spec {
+	s := server(name)
+	s.IgnoreTerm = true
+	return s
 }
 
 // npx is a wrapper above a server, which is named name-inner.
