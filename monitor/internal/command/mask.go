@@ -11,7 +11,7 @@ const Hidden = "•••"
 const maxMaskedArgs = 24
 
 var (
-	longFlag    = regexp.MustCompile(`^--[a-z]+[0-9]?(-[a-z]+[0-9]?){0,5}$`)
+	longFlag    = regexp.MustCompile(`^--[a-z]{1,32}[0-9]?(-[a-z]{1,32}[0-9]?){0,5}$`)
 	shortFlag   = regexp.MustCompile(`^-[A-Za-z]$`)
 	smallNumber = regexp.MustCompile(`^[0-9]{1,5}$`)
 	secretFlag  = regexp.MustCompile(`key|token|secret|pass|pwd|pin|auth|cred|code|otp|^-p$`)
