@@ -30,13 +30,15 @@ func TestTwoMegabyteCommandLine(t *testing.T) {
 		"flags": long("--", "a"), "script": long("/opt/", "b"), "words": long("", "sEcReT "), "many": slices.Repeat([]string{strings.Repeat("sEcReT", 30)}, 10_000),
 	} {
 		huge := server(name)
-		huge.Args = args
+		if huge.Args = append(huge.Args, args...); name == "script" {
+			huge.Args = args
+		}
 		orphans, children = append(orphans, name), append(children, huge)
 	}
 	shell := w.tool(t, "shell", "block blocked; : > ran; "+strings.Repeat("true "+strings.Repeat("x ", 60)+"; ", size/130))
 	shell.Args = append(shell.Args, long("", "c")[1:]...)
-	twin := children[0]
-	twin.Name = "twin"
+	twin := server("twin")
+	twin.Args = append(twin.Args, long("--", "a")...)
 	w.start(claude("dead", append(children, shell)...))
 	w.start(claude("live", twin))
 	w.await("blocked")
