@@ -15,10 +15,7 @@ func smallDisk(t *testing.T) *world {
 	t.Helper()
 	w := newWorld(t)
 	w.must(os.Mkdir(w.path("disk"), 0o700))
-	if err := unix.Mount("tmpfs", w.path("disk"), "tmpfs", 0, "size=1m,nr_inodes=64"); err != nil {
-		unavailable(t, "tmpfs", err)
-	}
-	t.Cleanup(func() { w.must(unix.Unmount(w.path("disk"), unix.MNT_DETACH)) })
+	mountTmpfs(t, w.path("disk"), "size=1m,nr_inodes=64")
 	for _, folder := range []string{".config", ".state", "tmp"} {
 		w.must(os.RemoveAll(w.path(folder)))
 		w.must(os.Mkdir(w.path("disk/"+folder), 0o700))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,7 +20,11 @@ const alice, bob = 61001, 61002
 // sharedWorld is one that any user can enter, and in which Unowned sees the namespace's whole table.
 func sharedWorld(t *testing.T) *world {
 	t.Helper()
-	w := newWorld(t)
+	// What every user may write to is on a mount that nobody outside the namespace sees.
+	dir := t.TempDir()
+	mountTmpfs(t, dir, "")
+	w := worldIn(t, dir)
+	t.Cleanup(w.end)
 	w.write(configFile, shortGrace)
 	if err := os.Chown(w.path(configFile), alice, alice); err != nil {
 		unavailable(t, "second user", err)
@@ -28,16 +33,14 @@ func sharedWorld(t *testing.T) *world {
 	w.must(err)
 	w.env = append(w.env, wholeTableVariable+"="+namespace)
 	for _, name := range []string{"unowned", "claude", "codex", "node"} {
-		w.program(name)
+		w.must(os.Chmod(w.program(name), 0o755))
 	}
 	w.tool(t, "", "") // for the script that tools read
 	unix.Umask(0)
-	w.must(filepath.WalkDir(os.TempDir(), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || strings.HasPrefix(entry.Name(), "testscript-main") { // its program may be a link to the test binary
-			return filepath.SkipDir
-		}
-		return os.Chmod(path, 0o777)
-	}))
+	for _, folder := range []string{os.TempDir(), filepath.Dir(dir), programs} {
+		w.must(os.Chmod(folder, 0o755))
+	}
+	w.must(filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, os.Chmod(path, 0o777)) }))
 	return w
 }
 

@@ -60,3 +60,16 @@ func inNamespaces(t *testing.T) bool {
 	}
 	return false
 }
+
+// mountTmpfs is for a test in its own namespaces.
+func mountTmpfs(t *testing.T, dir, options string) {
+	t.Helper()
+	if err := unix.Mount("tmpfs", dir, "tmpfs", 0, options); err != nil {
+		unavailable(t, "tmpfs", err)
+	}
+	t.Cleanup(func() {
+		if err := unix.Unmount(dir, unix.MNT_DETACH); err != nil {
+			t.Error(err)
+		}
+	})
+}

@@ -54,3 +54,14 @@ func TestLogThatIsNoFileIsSetAside(t *testing.T) {
 		t.Errorf("got %v after %v, and the log is %+v", err, damage, log)
 	}
 }
+
+func TestLogKeepsTheLinesOfANewerUnowned(t *testing.T) {
+	const newer = `{"schema":2,"verb":"reap","unknown":true}` + "\n"
+	l := Ledger{Dir: t.TempDir()}
+	must(t, os.WriteFile(l.LogPath(), []byte(newer), 0o600))
+	must(t, l.Record(report.Outcome{Schema: report.Schema, Plan: report.Plan{Verb: report.Stop}}))
+	log, err := l.Log()
+	if data, _ := os.ReadFile(l.LogPath()); !strings.HasPrefix(string(data), newer) || len(log) != 1 || err == nil {
+		t.Errorf("got %+v and %v from %s", log, err, data)
+	}
+}
