@@ -64,12 +64,17 @@ func (j *judge) verdictOf(g *group) report.Verdict {
 }
 
 // ownerMayBeHidden is true where the system hides a living process with the owner's PID. An owner
-// that is known by a lock alone may be any hidden process, unless the group is cut off.
+// that is known by a lock alone may be a hidden parent, unless the group is cut off, or lie behind
+// a parent of another user's, unless nobody reads the group's output.
 func (j *judge) ownerMayBeHidden(g *group) bool {
 	if pid := g.owner.id.PID; pid != 0 {
 		return slices.Contains(j.seen.Hidden, pid)
 	}
-	return slices.Contains(j.seen.Hidden, g.root().Parent) && !g.root().deadStream()
+	root := g.root()
+	if parent := root.parent; parent != nil && !parent.Mine && parent.PID != 1 {
+		return !root.Stdout.Broken()
+	}
+	return slices.Contains(j.seen.Hidden, root.Parent) && !root.deadStream()
 }
 
 // verdictWithoutOwner answers the third question: could anybody still want it?
