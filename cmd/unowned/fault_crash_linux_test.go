@@ -58,9 +58,9 @@ func TestReapKilledAtEachStep(t *testing.T) {
 	}
 }
 
-func (w *world) git(dir string, args ...string) {
+func (w *world) gitInApp(args ...string) {
 	command := exec.Command("git", append([]string{"-c", "user.name=t", "-c", "user.email=t@example.invalid"}, args...)...)
-	command.Dir, command.Env = w.path(dir), append(slices.Clone(w.env), "GIT_CONFIG_NOSYSTEM=1")
+	command.Dir, command.Env = w.path("app"), append(slices.Clone(w.env), "GIT_CONFIG_NOSYSTEM=1")
 	if out, err := command.CombinedOutput(); err != nil {
 		w.Fatalf("git %v: %v: %s", args, err, out)
 	}
@@ -72,15 +72,15 @@ func TestCleanKilledAtEachStep(t *testing.T) {
 	w := newWorld(t)
 	w.write(configFile, idleAtOnce+"[disk]\nroots = ['~/app']\n")
 	w.write("app/README", "app")
-	w.git("app", "init", "-b", "main")
-	w.git("app", "add", "README")
-	w.git("app", "commit", "-m", "first")
-	w.git("app", "worktree", "add", "-b", "work", "../work")
+	w.gitInApp("init", "-b", "main")
+	w.gitInApp("add", "README")
+	w.gitInApp("commit", "-m", "first")
+	w.gitInApp("worktree", "add", "-b", "work", "../work")
 	wanted := []string{"work/notes", "work/README", "app/README", w.profile("tmp/my_dev_profile-a") + preferences}
 	w.write("work/notes", "only here")
 	for number, killed := 1, true; killed; number++ {
 		merged := "merged" + strconv.Itoa(number)
-		w.git("app", "worktree", "add", "-b", merged, "../"+merged)
+		w.gitInApp("worktree", "add", "-b", merged, "../"+merged)
 		wanted = append(wanted, "app/.git/refs/heads/"+merged)
 		profile := w.profile(throwaway + merged)
 		before := len(w.log())

@@ -32,7 +32,9 @@ func (w *world) useUpBlocks() {
 
 func (w *world) useUpInodes() {
 	w.useUpBlocks()
-	for i := 0; os.WriteFile(w.path("disk/filler"+strconv.Itoa(i)), nil, 0o600) == nil; i++ {
+	var err error
+	for i := 0; err == nil; i++ {
+		err = os.WriteFile(w.path("disk/filler"+strconv.Itoa(i)), nil, 0o600)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -109,16 +110,18 @@ func (w *world) startUnreadableOwners(t *testing.T) (work []string) {
 			Env: []string{"CODEX_THREAD_ID=" + name}, Stdio: pipes, OwnSession: true,
 		}
 	}
-	for name, user := range map[string]int{"hardened": alice, "elevated": 0} {
+	// Root's come first: an older Codex of her own would cast its doubt on their work too.
+	for i, name := range []string{"elevated", "hardened"} {
 		agent := claude(name, of(alice, server(name+"-server")), of(alice, w.tool(t, name+"-shell", "block "+name+"-blocked; true")))
 		codex := spec{Name: name + "-codex", Program: "codex", Children: []spec{of(alice, codexTool(name+"-call"))}}
 		for _, owner := range []spec{agent, codex} {
-			owner.User, owner.Undumpable = user, true
+			owner.User, owner.Undumpable = []int{0, alice}[i], true
 			w.start(owner)
 		}
+		w.await(name+"-blocked", name+"-call-blocked")
+		time.Sleep(20 * time.Millisecond) // start times come in hundredths of a second
 		work = append(work, name+"-server", name+"-shell", name+"-blocked", name+"-call", name+"-call-blocked")
 	}
-	w.await(work...)
 	return work
 }
 

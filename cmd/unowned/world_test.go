@@ -20,17 +20,11 @@ var (
 	programsLock sync.Mutex
 )
 
-// Places in a world, and settings that keep a test short.
+// Places in a world.
 const (
 	configFile = ".config/unowned/config.toml"
 	keepFile   = ".config/unowned/keep.toml"
 	stateDir   = ".state/unowned/"
-	// throwaway begins the name of a profile that was made for one run, and preferences is in each profile.
-	throwaway   = "tmp/puppeteer_dev_profile-"
-	preferences = "/Default/Preferences"
-
-	shortGrace = "[reap]\ngrace = '20ms'\n"
-	idleAtOnce = "[idle]\nworktree = '0s'\nprofile = '0s'\n"
 )
 
 // failer is what a world needs of a test or of a script.
@@ -86,13 +80,6 @@ func (w *world) write(name, text string) {
 func (w *world) exists(name string) bool {
 	_, err := os.Lstat(w.path(name))
 	return err == nil
-}
-
-func (w *world) lacks(name string) bool { return !w.exists(name) }
-
-func (w *world) profile(dir string) string {
-	w.write(dir+preferences, "{}")
-	return dir
 }
 
 // program returns a copy of the test binary under another name.
@@ -292,12 +279,6 @@ func claude(name string, children ...spec) spec {
 
 func server(name string) spec {
 	return spec{Name: name, Program: "node", Args: []string{"/opt/mcp-server-notes"}, Env: serverEnv, Stdio: sockets}
-}
-
-func deafServer(name string) spec {
-	s := server(name)
-	s.IgnoreTerm = true
-	return s
 }
 
 // npx is a wrapper above a server, which is named name-inner.
