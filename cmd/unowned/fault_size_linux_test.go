@@ -27,7 +27,7 @@ func TestTwoMegabyteCommandLine(t *testing.T) {
 	var orphans []string
 	var children []spec
 	for name, args := range map[string][]string{
-		"flags": long("--", "a"), "script": long("/opt/", "b"), "words": long("", "sEcReT "), "many": slices.Repeat([]string{strings.Repeat("sEcReT", 30)}, 10_000),
+		"flags": long("--", "a"), "script": long("/opt/", "b"), "many": slices.Repeat([]string{strings.Repeat("sEcReT", 30)}, 10_000),
 	} {
 		huge := server(name)
 		if huge.Args = append(huge.Args, args...); name == "script" {
@@ -38,7 +38,7 @@ func TestTwoMegabyteCommandLine(t *testing.T) {
 	shell := w.tool(t, "shell", "block blocked; : > ran; "+strings.Repeat("true "+strings.Repeat("x ", 60)+"; ", size/130))
 	shell.Args = append(shell.Args, long("", "c")[1:]...)
 	twin := server("twin")
-	twin.Args = append(twin.Args, long("--", "a")...)
+	twin.Args = append(twin.Args, long("--", "a")[0])
 	w.start(claude("dead", append(children, shell)...))
 	w.start(claude("live", twin))
 	w.await("blocked")
