@@ -55,8 +55,10 @@ func inNamespaces(t *testing.T) bool {
 		unavailable(t, "namespace", err)
 	case err != nil:
 		t.Fatalf("%v\n%s", err, output)
-	case !bytes.Contains(output, []byte("--- PASS: "+t.Name()+" ")):
+	case bytes.Contains(output, []byte("--- SKIP")):
 		t.Skipf("%s", output)
+	case !bytes.Contains(output, []byte("--- PASS: "+t.Name()+" ")):
+		t.Fatalf("the copy did not run the test:\n%s", output)
 	}
 	return false
 }
