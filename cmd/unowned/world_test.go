@@ -20,6 +20,13 @@ var (
 	programsLock sync.Mutex
 )
 
+// Places in a world.
+const (
+	configFile = ".config/unowned/config.toml"
+	keepFile   = ".config/unowned/keep.toml"
+	stateDir   = ".state/unowned/"
+)
+
 // failer is what a world needs of a test or of a script.
 type failer interface {
 	Fatalf(format string, args ...any)
@@ -30,9 +37,11 @@ type world struct {
 	failer
 	dir string
 	env []string
+	// user runs Unowned, if that is not 0.
+	user int
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t testing.TB) *world {
 	t.Helper()
 	w := worldIn(t, t.TempDir())
 	t.Cleanup(w.end)
@@ -112,7 +121,7 @@ func (w *world) prepare(s *spec) (names []string) {
 	}
 	data, err := json.Marshal(s)
 	w.must(err)
-	w.must(os.WriteFile(specPath(w.dir, s.Name), data, 0o600))
+	w.must(os.WriteFile(specPath(w.dir, s.Name), data, 0o644))
 	return append(names, s.Name)
 }
 
@@ -183,6 +192,10 @@ func (w *world) wantRunning(names ...string) {
 
 func (w *world) command(args ...string) *exec.Cmd {
 	command := exec.Command("unowned", args...)
+	if w.user != 0 {
+		command = exec.Command(w.program("unowned"), args...)
+		command.SysProcAttr = asUser(sessionAttributes(false), w.user)
+	}
 	command.Env, command.Dir = w.env, w.dir
 	return command
 }
@@ -229,6 +242,13 @@ func (w *world) scan() report.Report {
 	out, _ := w.run(0, "scan", "--json")
 	w.must(json.Unmarshal([]byte(out), &r))
 	return r
+}
+
+func (w *world) log() []report.Outcome {
+	var log actionLog
+	out, _ := w.run(0, "log", "--json")
+	w.must(json.Unmarshal([]byte(out), &log))
+	return log.Actions
 }
 
 // group returns the group that holds a process, or the zero Group.

@@ -7,16 +7,16 @@ const maxWrappers = 4
 
 // candidates returns the user's processes that are worth inspecting: the suspects, the wrappers
 // that they may run under, and all that descends from a suspect or shares a wrapper with one.
-func candidates(all []*member, suspect func(*member) bool) []*member {
+func (o *Observer) candidates(all []*member, suspect func(*member) bool) []*member {
 	var queue []*member
 	for _, m := range all {
-		if m.Mine && m.Program != fact.Init && suspect(m) {
+		if m.Mine && m.Program != fact.Init && suspect(m) && o.mine(m) {
 			queue = append(queue, m)
 		}
 	}
 	for _, m := range queue {
 		for range maxWrappers {
-			if m.Role != fact.NoRole && m.HasTerminal || m.parent == nil || !m.parent.ParentOf(&m.Row) || !mayWrap(m.parent) {
+			if m.Role != fact.NoRole && m.HasTerminal || m.parent == nil || !m.parent.ParentOf(&m.Row) || !mayWrap(m.parent) || !o.mine(m.parent) {
 				break
 			}
 			queue, m = append(queue, m.parent), m.parent
@@ -24,7 +24,7 @@ func candidates(all []*member, suspect func(*member) bool) []*member {
 	}
 	var chosen []*member
 	for ; len(queue) > 0; queue = queue[1:] {
-		if m := queue[0]; m.Mine && !m.taken {
+		if m := queue[0]; !m.taken && o.mine(m) {
 			m.taken, chosen = true, append(chosen, m)
 			for child := m.firstChild; child != nil; child = child.nextSibling {
 				queue = append(queue, child)

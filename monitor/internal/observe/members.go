@@ -15,9 +15,11 @@ import (
 // member is one process of the table. It lasts from scan to scan, until an exec or a retitle.
 type member struct {
 	fact.Process
-	image uint64
+	image        uint64
+	listedAsMine bool
 	// described is set once its command line has been read, and located once its namespace has.
 	described, located bool
+	owned              fact.Answer
 	target             command.Target
 	// The environment is kept only for clients and for what may be a server.
 	env   proc.Environment
@@ -68,7 +70,7 @@ func (o *Observer) list() ([]*member, error) {
 		if m == nil || m.scan != o.scans-1 || m.PID != entry.PID {
 			m = o.known[entry.PID]
 		}
-		if m == nil || m.ID != entry.ID || m.image != entry.Image || m.Mine != entry.Mine || m.Mine && !m.described {
+		if m == nil || m.ID != entry.ID || m.image != entry.Image || m.listedAsMine != entry.Mine || entry.Mine && !m.described {
 			if m, err = o.describe(entry); err != nil {
 				o.Forget()
 				return nil, fmt.Errorf("cannot read process %d: %w", entry.PID, err)
@@ -92,7 +94,7 @@ func (o *Observer) list() ([]*member, error) {
 // describe fails only where the fault is the observer's: a terminal or a client that went
 // unrecognised would change the verdicts on all below it.
 func (o *Observer) describe(entry *proc.Entry) (*member, error) {
-	m := &member{Process: fact.Process{Traits: undescribed}, image: entry.Image}
+	m := &member{Process: fact.Process{Traits: undescribed}, image: entry.Image, listedAsMine: entry.Mine}
 	if !entry.Mine {
 		return m, nil
 	}

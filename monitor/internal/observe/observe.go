@@ -19,6 +19,8 @@ import (
 type Source interface {
 	List() ([]proc.Entry, error)
 	Describe(fact.ID) (proc.Description, error)
+	Owns(fact.ID) fact.Answer
+	Hides(pid int) bool
 	Namespace(fact.ID) (namespace uint64, innerPID int)
 	Inspect([]fact.ID) map[int]*proc.Inspection
 	StreamsErr() error
@@ -74,16 +76,44 @@ func (o *Observer) Observe(now time.Time, breadth Breadth, lineage fact.Lineage,
 			m.remembered, seeds = true, append(seeds, m)
 		}
 	}
-	chosen := candidates(all, func(m *member) bool { return m.remembered || o.suspect(m) || tied(m.ID) })
+	chosen := o.candidates(all, func(m *member) bool { return m.remembered || o.suspect(m) || tied(m.ID) })
 	o.inspect(chosen)
 	if breadth == Involved {
 		all = o.involved(all, append(seeds, chosen...), lineage)
 	}
-	seen.Processes = make([]fact.Process, len(all))
+	seen.Processes, seen.Hidden = make([]fact.Process, len(all)), o.hidden(chosen, lineage)
 	for i, m := range all {
+		m.Mine = o.mine(m)
 		seen.Processes[i] = m.Process
 	}
 	return seen, nil
+}
+
+// mine makes sure of what the table says, which is dear enough to be left until it matters.
+func (o *Observer) mine(m *member) bool {
+	if m.Mine && m.owned == fact.Unreadable {
+		m.owned = o.source.Owns(m.ID)
+	}
+	return m.Mine && m.owned == fact.Yes
+}
+
+// hidden returns the parents and the owners of the candidates that exist, but are not in the table.
+func (o *Observer) hidden(chosen []*member, lineage fact.Lineage) []int {
+	var missing []int
+	note := func(pid int) {
+		if pid > 0 && o.known[pid] == nil {
+			missing = append(missing, pid)
+		}
+	}
+	for _, m := range chosen {
+		note(m.Parent)
+		note(lineage[m.ID].Owner.PID)
+		for _, marker := range m.Markers {
+			note(marker.PID)
+		}
+	}
+	slices.Sort(missing)
+	return slices.DeleteFunc(slices.Compact(missing), func(pid int) bool { return !o.source.Hides(pid) })
 }
 
 // suspect is true of a process that is an agent, or shows some sign of having been started by one.

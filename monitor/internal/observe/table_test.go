@@ -112,7 +112,9 @@ func (t *table) StreamsErr() error {
 	return nil
 }
 
-func (*table) Forget() {}
+func (*table) Owns(fact.ID) fact.Answer { return fact.Yes }
+func (*table) Hides(int) bool           { return false }
+func (*table) Forget()                  {}
 
 func marker(pid int) string { return fmt.Sprint("CLAUDE_PID=", pid) }
 
@@ -130,4 +132,3 @@ func judge(t failer, o *Observer, breadth Breadth, lineage fact.Lineage) *verdic
 	}
 	return verdict.Judge(seen, verdict.Rules{Settings: settings.Defaults(), Lineage: lineage})
 }
-

@@ -84,7 +84,7 @@ func (s *system) entry(p *unix.KinfoProc) Entry {
 		Parent:          int(p.Eproc.Ppid),
 		ParentIsCurrent: true,
 		Job:             int(p.Eproc.Pgid),
-		Mine:            p.Eproc.Ucred.Uid == s.uid,
+		Mine:            p.Eproc.Ucred.Uid == s.uid && (s.uid != 0 || p.Eproc.Pcred.P_ruid == 0), // anybody's setuid program runs as root
 		HasTerminal:     p.Eproc.Tdev != noDevice,
 		IgnoresHUP:      p.Proc.P_sigignore&(1<<(unix.SIGHUP-1)) != 0,
 		Started:         time.Unix(p.Proc.P_starttime.Unix()),
@@ -138,8 +138,5 @@ func (t *Table) Describe(id fact.ID) (Description, error) {
 		Service: row.Eproc.Ppid == launchdPID && origin.StartedBy(t.origin(launchdPID), int(row.Eproc.Pgid) == id.PID),
 	}, nil
 }
-
-// Namespace returns zeros: macOS has none.
-func (*Table) Namespace(fact.ID) (namespace uint64, innerPID int) { return 0, 0 }
 
 func (*system) forget() {}

@@ -126,6 +126,25 @@ func (s *system) entry(pid int) (entry Entry, living bool, err error) {
 	}}, true, nil
 }
 
+// Owns confirms a row's Mine. That goes by the effective user, which is root for anybody's setuid
+// program, so for root the real user decides.
+func (t *Table) Owns(id fact.ID) fact.Answer {
+	if t.uid != 0 {
+		return fact.Yes
+	}
+	status, err := t.read(id.PID, "status")
+	if err != nil {
+		return fact.Unreadable
+	}
+	return fact.Known(bytes.Contains(status, []byte("\nUid:\t0\t")))
+}
+
+// Hides reports whether a process exists though /proc does not show it. Under hidepid that is true
+// of other users' processes, and of the user's own that are not dumpable.
+func (t *Table) Hides(pid int) bool {
+	return unix.Access("/proc/"+strconv.Itoa(pid)+"/stat", unix.F_OK) != nil && !errors.Is(unix.Kill(pid, 0), unix.ESRCH)
+}
+
 // Describe reads a process's command line and environment.
 func (t *Table) Describe(id fact.ID) (Description, error) {
 	line, err := t.read(id.PID, "cmdline")

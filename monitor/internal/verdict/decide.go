@@ -31,6 +31,9 @@ func (j *judge) verdictOf(g *group) report.Verdict {
 		g.because("%s", why)
 		return report.Kept
 	}
+	if g.owner.alive == fact.No && j.ownerMayBeHidden(g) {
+		g.owner.alive = fact.Unreadable
+	}
 	ownerDoomed := j.doomed(g.owner.node)
 	if g.owner.alive != fact.Yes || ownerDoomed {
 		if adopter := j.adopter(g); adopter != nil {
@@ -58,6 +61,20 @@ func (j *judge) verdictOf(g *group) report.Verdict {
 		g.because("its owner has ended")
 	}
 	return j.verdictWithoutOwner(g)
+}
+
+// ownerMayBeHidden is true where the system hides a living process with the owner's PID. An owner
+// that is known by a lock alone may be a hidden parent, unless the group is cut off, or lie behind
+// a parent of another user's, unless nobody reads the group's output.
+func (j *judge) ownerMayBeHidden(g *group) bool {
+	if pid := g.owner.id.PID; pid != 0 {
+		return slices.Contains(j.seen.Hidden, pid)
+	}
+	root := g.root()
+	if parent := root.parent; parent != nil && !parent.Mine && parent.PID != 1 {
+		return !root.Stdout.Broken()
+	}
+	return slices.Contains(j.seen.Hidden, root.Parent) && !root.deadStream()
 }
 
 // verdictWithoutOwner answers the third question: could anybody still want it?

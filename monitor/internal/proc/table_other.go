@@ -1,0 +1,14 @@
+//go:build !linux
+
+package proc
+
+import "unowned/monitor/internal/fact"
+
+// Namespace returns zeros: only Linux has PID namespaces.
+func (*Table) Namespace(fact.ID) (namespace uint64, innerPID int) { return 0, 0 }
+
+// Owns has nothing to add to a row's Mine.
+func (*Table) Owns(fact.ID) fact.Answer { return fact.Yes }
+
+// Hides is false: the table has every process.
+func (*Table) Hides(int) bool { return false }
