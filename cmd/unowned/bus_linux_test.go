@@ -21,7 +21,7 @@ const (
 // desktop is a private bus, on which the test plays the panel and the notification daemon.
 type desktop struct {
 	*world
-	t      *testing.T
+	t      testing.TB
 	daemon *exec.Cmd
 	conn   *dbus.Conn
 	tray   *exec.Cmd
@@ -38,7 +38,7 @@ type notification struct {
 	closed      bool
 }
 
-func newDesktop(t *testing.T) *desktop {
+func newDesktop(t testing.TB) *desktop {
 	t.Helper()
 	d := &desktop{world: newWorld(t), t: t}
 	d.write(".config/unowned/config.toml", "poll = \"100ms\"\n")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"runtime"
@@ -75,6 +76,25 @@ func TestEditShowsBeforeTheNextPoll(t *testing.T) {
 	w.write(".claude.json", `{}`)
 	w.until("the removal is seen", func() bool { return strings.Contains(w.read("watch"), "has been removed") })
 	w.wantRunning("server")
+}
+
+func TestAnOwnersEndShowsBeforeTheNextPoll(t *testing.T) {
+	w := newWorld(t)
+	w.write(".config/unowned/config.toml", "poll = \"1h\"\n")
+	w.twins()
+	w.background(t, "watch", "watch", "--json")
+	last := func() (r report.Report) {
+		lines := strings.Split(strings.TrimSpace(w.read("watch")), "\n")
+		_ = json.Unmarshal([]byte(lines[len(lines)-1]), &r) // a line may be half written
+		return r
+	}
+	w.until("the first report", func() bool { return len(last().With(report.Owned)) == 2 })
+	time.Sleep(time.Second) // the first look at the disk brings a scan of its own
+	w.crash("dead")
+	w.until("the orphan is counted", func() bool { return len(last().With(report.Orphaned)) == 1 })
+	w.crash("dead-server-inner", "dead-server")
+	w.until("it is counted no more", func() bool { return len(last().Groups) == 1 })
+	w.wantRunning("live", "live-server")
 }
 
 func TestReportPageHasTheWatchersHistory(t *testing.T) {

@@ -56,7 +56,7 @@ func prepareSystem() {}
 func claimSocket(syscall.Conn) error { return nil }
 
 // needs skips a test whose tool is missing, except under CI, which installs them all.
-func needs(t *testing.T, tool string) string {
+func needs(t testing.TB, tool string) string {
 	t.Helper()
 	path, err := exec.LookPath(tool)
 	if err != nil && os.Getenv("CI") != "" {

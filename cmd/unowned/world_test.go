@@ -215,7 +215,7 @@ func (w *world) run(code int, args ...string) (stdout, stderr string) {
 }
 
 // background starts Unowned, and ends it with the test.
-func (w *world) background(t *testing.T, output string, args ...string) *exec.Cmd {
+func (w *world) background(t testing.TB, output string, args ...string) *exec.Cmd {
 	t.Helper()
 	file, err := os.Create(w.path(output))
 	w.must(err)

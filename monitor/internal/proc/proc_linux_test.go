@@ -21,7 +21,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// child starts a sleep with the given files from descriptor 0 on, and returns a table of it alone.
+// child starts a sleep with the given files from descriptor 0 on, and returns a polled table of it alone.
 func child(t *testing.T, files ...*os.File) (*Table, fact.ID) {
 	t.Helper()
 	path, err := exec.LookPath("sleep")
@@ -37,6 +37,7 @@ func child(t *testing.T, files ...*os.File) (*Table, fact.ID) {
 	}
 	table, err := NewTable(func() []int { return []int{process.Pid} })
 	must(t, err)
+	table.Poll()
 	entries, err := table.List()
 	if err != nil || len(entries) != 1 || !entries[0].Mine || entries[0].Parent != os.Getpid() {
 		t.Fatalf("the table is %+v, %v", entries, err)

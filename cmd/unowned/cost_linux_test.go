@@ -1,0 +1,152 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+const (
+	// realBuildVariable names the folder of a build that, unlike the tests' own, reads the whole table.
+	realBuildVariable = "STANDIN_REAL_BUILD"
+	figurePrefix      = "figure: "
+
+	sessions, serversEach = 5, 6
+	measuredPolls         = 20
+)
+
+// BenchmarkCost measures the real program beside ps, in a process table of its own. docs/cost.md has
+// the figures.
+func BenchmarkCost(b *testing.B) {
+	for _, processes := range []int{1000, 10_000} {
+		b.Run(strconv.Itoa(processes), func(b *testing.B) {
+			if isTheCopy(b) {
+				newCrowd(b, processes).measure()
+				return
+			}
+			build := b.TempDir()
+			if output, err := exec.Command("go", "build", "-o", build, ".").CombinedOutput(); err != nil {
+				b.Fatalf("%v\n%s", err, output)
+			}
+			b.Setenv(realBuildVariable, build)
+			output := runCopy(b, nil, "-test.run=^$", "-test.benchtime=1x", fmt.Sprintf("-test.bench=^BenchmarkCost$/^%d$", processes))
+			b.ReportMetric(0, "ns/op")
+			for line := range bytes.Lines(output) {
+				var figure float64
+				var unit string
+				if _, err := fmt.Sscanf(string(line), figurePrefix+"%g %s", &figure, &unit); err == nil {
+					b.ReportMetric(figure, unit)
+				}
+			}
+		})
+	}
+}
+
+// crowd is a desktop with some sessions among many sleeping processes.
+type crowd struct {
+	*desktop
+	agents []string
+	ps     time.Duration
+}
+
+func newCrowd(b *testing.B, processes int) *crowd {
+	b.Setenv("PATH", os.Getenv(realBuildVariable)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	c := &crowd{desktop: newDesktop(b)}
+	c.own(trayHost)
+	c.write(configFile, "poll = '1s'\n")
+	c.write(".claude.json", `{"mcpServers":{"docs":{"command":"npx","args":["@upstash/context7-mcp"]}}}`)
+	for i := range sessions {
+		session := claude(fmt.Sprint("session", i))
+		for j := range serversEach {
+			server := npx(fmt.Sprint("server", i, "-", j))
+			session.Children, c.agents = append(session.Children, server), append(c.agents, server.Name, server.Name+"-inner")
+		}
+		c.start(session)
+		c.status(session.Name, "idle", true)
+		c.agents = append(c.agents, session.Name)
+	}
+	// They end with the namespace.
+	crowding := exec.Command("sh", "-c", fmt.Sprintf("for n in $(seq %d); do sleep 600 & done", processes-len(c.agents)))
+	crowding.Env = c.env
+	c.must(crowding.Run())
+	if groups := len(c.scan().Groups); groups != sessions*serversEach {
+		b.Fatalf("the scan has %d groups", groups)
+	}
+	return c
+}
+
+func tell(figure float64, unit string) { fmt.Printf("\n%s%g %s\n", figurePrefix, figure, unit) }
+
+func (c *crowd) measure() {
+	cpuOf := func(command *exec.Cmd) time.Duration {
+		c.must(command.Run())
+		return command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+	}
+	var ratios []float64
+	var times []time.Duration
+	for range 15 {
+		scan, ps := cpuOf(c.command("scan", "--json")), cpuOf(exec.Command(needs(c.t, "ps"), "-eo", "pid,ppid,etime,rss,args"))
+		ratios, times = append(ratios, scan.Seconds()/ps.Seconds()), append(times, ps)
+	}
+	slices.Sort(ratios)
+	slices.Sort(times)
+	c.ps = times[len(times)/2]
+	tell(c.ps.Seconds()*1000, "ps-ms")
+	tell(ratios[len(ratios)/2], "scan/ps")
+
+	c.launch()
+	c.measurePolls(c.tray, "tray")
+	halt(c.tray)
+	watcher := c.background(c.t, "watch", "watch", "--json")
+	c.measurePolls(watcher, "watch")
+	// The stand-ins wake once a second, as real clients do. Stopped, they are like servers at rest.
+	for _, name := range c.agents {
+		c.signal(name, syscall.SIGSTOP)
+	}
+	c.measurePolls(watcher, "asleep")
+	halt(watcher)
+	c.measureExit()
+}
+
+func (c *crowd) measurePolls(watcher *exec.Cmd, name string) {
+	time.Sleep(5 * time.Second)
+	before := c.cpuSoFar(watcher.Process.Pid)
+	time.Sleep(measuredPolls * time.Second)
+	tell((c.cpuSoFar(watcher.Process.Pid)-before).Seconds()/measuredPolls/c.ps.Seconds(), name+"-poll/ps")
+	tell(float64(c.field(fmt.Sprintf("/proc/%d/statm", watcher.Process.Pid), 1)*os.Getpagesize())/1e6, name+"-MB")
+}
+
+func (c *crowd) cpuSoFar(pid int) (cpu time.Duration) {
+	threads, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	c.must(err)
+	for _, thread := range threads {
+		cpu += time.Duration(c.field(thread, 0))
+	}
+	return cpu
+}
+
+func (c *crowd) field(path string, index int) int {
+	text, err := os.ReadFile(path)
+	c.must(err)
+	n, err := strconv.Atoi(strings.Fields(string(text))[index])
+	c.must(err)
+	return n
+}
+
+func (c *crowd) measureExit() {
+	c.write(configFile, "poll = '1h'\n")
+	c.background(c.t, "slow", "watch", "--json")
+	time.Sleep(5 * time.Second)
+	died := time.Now()
+	c.signal("session0", os.Kill)
+	c.until("the orphans are counted", func() bool { return strings.Count(c.read("slow"), `"verdict":"orphaned"`) >= serversEach })
+	tell(time.Since(died).Seconds(), "s-to-count")
+}
