@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"context"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -37,6 +38,7 @@ func (d *diskWatch) run(ctx context.Context, m *Monitor) {
 			d.last = nil
 		}
 		d.mutex.Unlock()
+		debug.FreeOSMemory() // a look takes several times what the watcher lives on
 		m.Rescan()
 	}
 }

@@ -92,9 +92,9 @@ func (v *view) show(m menu) {
 		v.icon = &m.icon
 		survive(func() { setIcon(m.icon) })
 	}
-	if tooltip := runewidth.Truncate(report.Clean(m.tooltip), maxTooltip, "…"); tooltip != v.tooltip {
-		v.tooltip = tooltip
-		survive(func() { systray.SetTooltip(tooltip) })
+	if m.tooltip != v.tooltip {
+		v.tooltip = m.tooltip
+		survive(func() { systray.SetTooltip(runewidth.Truncate(report.Clean(m.tooltip), maxTooltip, "…")) })
 	}
 	survive(func() {
 		if v.items == nil {
@@ -147,6 +147,9 @@ func (v *view) adopt(native *systray.MenuItem) *item {
 }
 
 func (it *item) update(r row) {
+	if r.hidden && it.hidden {
+		return // most of the pool, at most scans
+	}
 	if r.capacity > 0 {
 		if r.hidden {
 			r.children = nil
@@ -161,16 +164,14 @@ func (it *item) update(r row) {
 	it.click = r.click
 	it.mutex.Unlock()
 	if r.hidden {
-		if !it.hidden {
-			it.hidden = true
-			it.native.Hide()
-		}
+		it.hidden = true
+		it.native.Hide()
 		return
 	}
-	// Text that is not valid UTF-8 would silence the whole menu on D-Bus.
-	if label := escapeLabel(runewidth.Truncate(report.Clean(r.label), maxLabel, "…")); label != it.label {
-		it.label = label
-		it.native.SetTitle(label)
+	if r.label != it.label {
+		it.label = r.label
+		// Text that is not valid UTF-8 would silence the whole menu on D-Bus.
+		it.native.SetTitle(escapeLabel(runewidth.Truncate(report.Clean(r.label), maxLabel, "…")))
 	}
 	if enabled := r.click != nil || r.capacity > 0; enabled != it.enabled {
 		if it.enabled = enabled; enabled {

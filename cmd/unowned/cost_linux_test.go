@@ -53,8 +53,8 @@ func BenchmarkCost(b *testing.B) {
 // crowd is a desktop with some sessions among many sleeping processes.
 type crowd struct {
 	*desktop
-	agents []string
-	ps     time.Duration
+	servers []string
+	ps      time.Duration
 }
 
 func newCrowd(b *testing.B, processes int) *crowd {
@@ -67,14 +67,13 @@ func newCrowd(b *testing.B, processes int) *crowd {
 		session := claude(fmt.Sprint("session", i))
 		for j := range serversEach {
 			server := npx(fmt.Sprint("server", i, "-", j))
-			session.Children, c.agents = append(session.Children, server), append(c.agents, server.Name, server.Name+"-inner")
+			session.Children, c.servers = append(session.Children, server), append(c.servers, server.Name, server.Name+"-inner")
 		}
 		c.start(session)
 		c.status(session.Name, "idle", true)
-		c.agents = append(c.agents, session.Name)
 	}
 	// They end with the namespace.
-	crowding := exec.Command("sh", "-c", fmt.Sprintf("for n in $(seq %d); do sleep 600 & done", processes-len(c.agents)))
+	crowding := exec.Command("sh", "-c", fmt.Sprintf("for n in $(seq %d); do sleep 600 & done", processes-sessions-len(c.servers)))
 	crowding.Env = c.env
 	c.must(crowding.Run())
 	if groups := len(c.scan().Groups); groups != sessions*serversEach {
@@ -102,16 +101,20 @@ func (c *crowd) measure() {
 	tell(c.ps.Seconds()*1000, "ps-ms")
 	tell(ratios[len(ratios)/2], "scan/ps")
 
+	// A stand-in wakes once a second, as a real client does. Stopped, it is like a server at rest.
+	signal := func(names []string, signal os.Signal) {
+		for _, name := range names {
+			c.signal(name, signal)
+		}
+	}
+	signal(c.servers, syscall.SIGSTOP)
 	c.launch()
 	c.measurePolls(c.tray, "tray")
 	halt(c.tray)
 	watcher := c.background(c.t, "watch", "watch", "--json")
 	c.measurePolls(watcher, "watch")
-	// The stand-ins wake once a second, as real clients do. Stopped, they are like servers at rest.
-	for _, name := range c.agents {
-		c.signal(name, syscall.SIGSTOP)
-	}
-	c.measurePolls(watcher, "asleep")
+	signal(c.servers, syscall.SIGCONT)
+	c.measurePolls(watcher, "busy")
 	halt(watcher)
 	c.measureExit()
 }

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -12,13 +13,18 @@ import (
 
 func (s *system) openFiles(pid int) openFiles {
 	files := openFiles{pid: pid, dir: s.link(pid, "cwd")}
-	numbers, err := s.numbersIn(pid, "fd")
+	folder, err := s.openAt(pid, "fd", unix.O_DIRECTORY)
 	if err != nil {
 		return s.refused(files)
 	}
-	files.listed, files.complete = true, true
+	defer closeFD(folder)
+	numbers, err := s.numbersOf(folder)
+	if err != nil {
+		return s.refused(files)
+	}
+	files.listed, files.complete, files.descriptors = true, true, make([]descriptor, 0, len(numbers))
 	for _, number := range numbers {
-		d, err := s.descriptor(pid, number)
+		d, err := s.descriptor(folder, number)
 		switch {
 		case err == nil:
 			files.descriptors = append(files.descriptors, d)
@@ -33,12 +39,6 @@ func (s *system) openFiles(pid int) openFiles {
 func (s *system) refused(files openFiles) openFiles {
 	st, err := s.stat(files.pid)
 	return openFiles{pid: files.pid, dir: files.dir, complete: errors.Is(err, ErrGone) || st.exiting && st.threads <= 1}
-}
-
-func descriptorName(number int) string { return "fd/" + strconv.Itoa(number) }
-
-func descriptorPath(pid, number int) string {
-	return "/proc/" + strconv.Itoa(pid) + "/" + descriptorName(number)
 }
 
 // The key of a channel's end is its inode, shifted to make room for one of these.
@@ -57,24 +57,25 @@ func endKey(inode, end uint64) uint64 {
 	return inode<<endBits | end
 }
 
-func (s *system) descriptor(pid, number int) (descriptor, error) {
-	target, err := s.readLink(pid, descriptorName(number))
+func (s *system) descriptor(folder, number int) (descriptor, error) {
+	link, err := s.readLinkAt(folder, s.numbered(number))
 	if err != nil {
 		return descriptor{}, err
 	}
+	target := string(link)
 	d := descriptor{number: number, kind: fact.NullStream}
 	switch {
 	case strings.HasPrefix(target, "socket:["):
 		d.kind, d.end = fact.Channel, endKey(digits([]byte(target[len("socket:["):])), socketEnd)
 	case strings.HasPrefix(target, "pipe:["):
 		// The link's own mode says which end this is.
-		var link unix.Stat_t
-		if err := unix.Lstat(descriptorPath(pid, number), &link); err != nil {
+		var own unix.Stat_t
+		if err := unix.Fstatat(folder, strconv.Itoa(number), &own, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 			return descriptor{}, orGone(err)
 		}
 		inode := digits([]byte(target[len("pipe:["):]))
 		d.kind, d.private, d.end, d.peer = fact.Channel, true, endKey(inode, readEnd), endKey(inode, writeEnd)
-		if link.Mode&unix.S_IWUSR != 0 {
+		if own.Mode&unix.S_IWUSR != 0 {
 			d.end, d.peer = d.peer, d.end
 		}
 	case target == "/dev/ptmx" || target == "/dev/pts/ptmx":
@@ -90,7 +91,7 @@ func (s *system) descriptor(pid, number int) (descriptor, error) {
 // harmlessSocket judges a socket that is in no table. In our own network namespace it is of a
 // sort that takes no callers (UDP, netlink, one not yet bound). In another it could be anything.
 func (s *system) harmlessSocket(pid, number int, sockets *socketTable) bool {
-	if _, err := s.readLink(pid, descriptorName(number)); errors.Is(err, ErrGone) {
+	if _, err := s.readLink(pid, "fd/"+strconv.Itoa(number)); errors.Is(err, ErrGone) {
 		return true
 	}
 	return sockets.err == nil && s.link(pid, "ns/net") == s.link(noProcess, "self/ns/net")
@@ -101,7 +102,7 @@ func (s *system) harmlessSocket(pid, number int, sockets *socketTable) bool {
 func probePipe(pid int, d descriptor) fact.Answer {
 	end := d.end & endMask
 	// O_PATH opens nothing yet: the number may stand for a terminal or a device by now.
-	anchor, err := unix.Open(descriptorPath(pid, d.number), unix.O_PATH|unix.O_CLOEXEC, 0)
+	anchor, err := unix.Open(fmt.Sprintf("/proc/%d/fd/%d", pid, d.number), unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return fact.Unreadable
 	}

@@ -1,10 +1,10 @@
 package proc
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -29,8 +29,14 @@ func (r *reader) at(pid int, name string) unsafe.Pointer {
 	return unsafe.Pointer(&r.path[0])
 }
 
+// numbered spells the name of an entry in a folder that is open, until the next call.
+func (r *reader) numbered(number int) unsafe.Pointer {
+	r.path = append(strconv.AppendInt(r.path[:0], int64(number), 10), 0)
+	return unsafe.Pointer(&r.path[0])
+}
+
 func (r *reader) openAt(pid int, name string, flags int) (int, error) {
-	fd, _, errno := unix.RawSyscall(unix.SYS_OPENAT, 0, uintptr(r.at(pid, name)), uintptr(flags|unix.O_CLOEXEC))
+	fd, _, errno := unix.Syscall(unix.SYS_OPENAT, 0, uintptr(r.at(pid, name)), uintptr(flags|unix.O_CLOEXEC))
 	if errno != 0 {
 		return 0, orGone(errno)
 	}
@@ -91,25 +97,35 @@ func (r *reader) link(pid int, name string) string {
 }
 
 func (r *reader) readLink(pid int, name string) (string, error) {
+	target, err := r.readLinkAt(unix.AT_FDCWD, r.at(pid, name))
+	return string(target), err
+}
+
+// readLinkAt returns bytes that are valid until the next call.
+func (r *reader) readLinkAt(folder int, path unsafe.Pointer) ([]byte, error) {
 	r.buffer = slices.Grow(r.buffer[:0], unix.PathMax)
-	n, _, errno := unix.Syscall6(unix.SYS_READLINKAT, 0, uintptr(r.at(pid, name)), uintptr(unsafe.Pointer(unsafe.SliceData(r.buffer))), unix.PathMax, 0, 0)
+	n, _, errno := unix.Syscall6(unix.SYS_READLINKAT, uintptr(folder), uintptr(path), uintptr(unsafe.Pointer(unsafe.SliceData(r.buffer))), unix.PathMax, 0, 0)
 	if errno != 0 {
-		return "", orGone(errno)
+		return nil, orGone(errno)
 	}
-	return strings.TrimSuffix(string(r.buffer[:n]), " (deleted)"), nil
+	return bytes.TrimSuffix(r.buffer[:n], []byte(" (deleted)")), nil
 }
 
 // numbersIn lists the entries of a folder whose names are numbers.
 func (r *reader) numbersIn(pid int, name string) ([]int, error) {
-	fd, err := r.openAt(pid, name, unix.O_DIRECTORY)
+	folder, err := r.openAt(pid, name, unix.O_DIRECTORY)
 	if err != nil {
 		return nil, err
 	}
-	defer closeFD(fd)
+	defer closeFD(folder)
+	return r.numbersOf(folder)
+}
+
+func (r *reader) numbersOf(folder int) ([]int, error) {
 	r.buffer = slices.Grow(r.buffer[:0], bufferSize)
-	var numbers []int
+	numbers := make([]int, 0, 32)
 	for {
-		n, err := unix.Getdents(fd, r.buffer[:bufferSize])
+		n, err := unix.Getdents(folder, r.buffer[:bufferSize])
 		switch {
 		case errors.Is(err, unix.EINTR):
 			continue

@@ -11,21 +11,18 @@ import (
 // descriptor is one open file, in terms that every system can give.
 type descriptor struct {
 	number int
-	kind   fact.StreamKind
 	path   string
-
-	// end and peer are keys for the two ends of a channel; far says whether the peer is open.
+	// end and peer are keys for the two ends of a channel.
 	end, peer uint64
-	far       fact.Answer
-	// private is set for a pipe or a socket pair, which nobody can join later.
-	private bool
-
-	listening bool
 	port      int
 	callers   []uint64
 
-	toDisplay      bool
-	terminalMaster bool
+	kind fact.StreamKind
+	// far says whether the peer is open.
+	far fact.Answer
+	// private is set for a pipe or a socket pair, which nobody can join later.
+	private                              bool
+	listening, toDisplay, terminalMaster bool
 }
 
 // openFiles is what one process holds.
