@@ -78,20 +78,27 @@ func (t *Table) listFiles(ids []fact.ID) (same bool) {
 	return same
 }
 
-// probeLooseEnds finishes the descriptors that lead outside, and returns them.
+// probeLooseEnds finishes the descriptors that lead outside, and returns them. Of the many that
+// may hold one end of a pipe, it takes one.
 func (t *Table) probeLooseEnds(ids []fact.ID, all []openFiles) []looseEnd {
 	var loose []looseEnd
-	inside := holdersOf(all)
+	inside, probed := holdersOf(all), map[uint64]fact.Answer{}
 	for i, files := range all {
 		for j := range files.descriptors {
 			d := &files.descriptors[j]
-			leadsOutside := d.kind == fact.Channel && len(inside[d.peer]) == 0
-			if leadsOutside && d.isStream() && d.isPipe() {
+			switch {
+			case d.kind != fact.Channel || len(inside[d.peer]) > 0:
+				continue
+			case d.isPipe() && d.isStream():
+				if d.far = probed[d.end]; d.far != fact.Unreadable {
+					continue
+				}
 				d.far = probePipe(files.pid, *d)
+				probed[d.end] = d.far
+			case d.isPipe(), d.far != fact.Unreadable && !d.isStream() && !d.toDisplay:
+				continue
 			}
-			if leadsOutside && (d.isStream() || d.toDisplay || d.listening || d.isSocket() && d.far == fact.Unreadable) {
-				loose = append(loose, looseEnd{files.pid, t.survey.held[ids[i]].descriptors[j], *d})
-			}
+			loose = append(loose, looseEnd{files.pid, t.survey.held[ids[i]].descriptors[j], *d})
 		}
 	}
 	return loose

@@ -41,8 +41,8 @@ func holdersOf(all []openFiles) holders {
 	h := holders{}
 	for _, files := range all {
 		for _, d := range files.descriptors {
-			if d.end != 0 && !slices.Contains(h[d.end], files.pid) {
-				h[d.end] = append(h[d.end], files.pid)
+			if pids := h[d.end]; d.end != 0 && (len(pids) == 0 || pids[len(pids)-1] != files.pid) {
+				h[d.end] = append(pids, files.pid)
 			}
 		}
 	}
