@@ -8,12 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"unowned/monitor/tree"
 )
 
 const (
 	maxSettings  = 16 << 20
 	backupSuffix = ".unowned-backup"
-	maxLinks     = 40
 )
 
 // Edit is a change to one file, which can be shown before it is made.
@@ -53,11 +54,11 @@ func (e Edit) Apply() (backup string, err error) {
 	}
 	if e.leavesBackup() {
 		backup = e.Path + backupSuffix
-		if err := replace(backup, now, 0o600); err != nil { // settings can hold keys
+		if err := tree.Replace(backup, now, 0o600); err != nil { // settings can hold keys
 			return "", fileError(backup, err)
 		}
 	}
-	if err := replace(followLinks(e.Path), e.after, mode); err != nil {
+	if err := tree.Replace(tree.FollowLinks(e.Path), e.after, mode); err != nil {
 		return "", fileError(e.Path, err)
 	}
 	return backup, nil
@@ -95,37 +96,4 @@ func read(path string) ([]byte, error) {
 		return nil, fmt.Errorf("larger than %d MB", maxSettings>>20)
 	}
 	return os.ReadFile(path)
-}
-
-// followLinks also follows a link to a file that does not exist yet.
-func followLinks(path string) string {
-	for range maxLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && !filepath.IsAbs(target) {
-			target = filepath.Join(folder, target)
-		}
-		path = target
-	}
-	return path
-}
-
-// replace writes a file in one step, so that a crash leaves the old content or the new.
-func replace(path string, data []byte, mode fs.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_ = temporary.Chmod(mode) // a file system without modes has none to keep
-	_, err = temporary.Write(data)
-	if err := errors.Join(err, temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
 }

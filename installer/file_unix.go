@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
+
+	"unowned/monitor/tree"
 )
 
 // file is one that Unowned puts among other programs' files, at a name below a base folder.
@@ -40,7 +42,7 @@ func (f file) write(data []byte) error {
 	if err := f.taken(); err != nil {
 		return err
 	}
-	return replace(f.path(), data, 0o644)
+	return tree.Replace(f.path(), data, 0o644)
 }
 
 // remove also removes the folders below the base that it leaves empty.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"unowned/monitor/tree"
 )
 
 // manager stands in for systemd and launchd.
@@ -141,7 +143,7 @@ func TestPurgeFollowsNoLink(t *testing.T) {
 	home := t.TempDir()
 	in := func(name string) string { return filepath.Join(home, name) }
 	kept := []string{in("dotfiles/config.toml"), in("state/unowned-notes/a")}
-	err := errors.Join(replace(kept[0], nil, 0o600), replace(kept[1], nil, 0o600), replace(in("state/unowned/actions.jsonl"), nil, 0o600),
+	err := errors.Join(tree.Replace(kept[0], nil, 0o600), tree.Replace(kept[1], nil, 0o600), tree.Replace(in("state/unowned/actions.jsonl"), nil, 0o600),
 		os.Symlink(in("dotfiles"), in("unowned")), os.Symlink(in("dotfiles"), in("state/unowned/said.json")))
 	if err != nil {
 		t.Fatal(err)
@@ -157,7 +159,7 @@ func TestPurgeFollowsNoLink(t *testing.T) {
 
 func TestPurgeRefusesOtherFolders(t *testing.T) {
 	clone := filepath.Join(t.TempDir(), "unowned")
-	if err := replace(filepath.Join(clone, "go.mod"), nil, 0o600); err != nil {
+	if err := tree.Replace(filepath.Join(clone, "go.mod"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for _, folder := range []string{"", "unowned", t.TempDir(), clone} {
@@ -178,7 +180,7 @@ func TestPurgeLeavesTheUsersFiles(t *testing.T) {
 		paths = append(paths, filepath.Join(folder, name))
 	}
 	for _, path := range paths {
-		if err := replace(path, nil, 0o600); err != nil {
+		if err := tree.Replace(path, nil, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -193,7 +195,7 @@ func TestTheUsersFilesOfTheSameNameStay(t *testing.T) {
 	m.running = true
 	unit, entry := s.service().definition, s.menuEntry()
 	mine := []byte("Description=My own Unowned\n")
-	if err := errors.Join(replace(unit.path(), mine, 0o600), replace(entry.path(), mine, 0o600),
+	if err := errors.Join(tree.Replace(unit.path(), mine, 0o600), tree.Replace(entry.path(), mine, 0o600),
 		s.service().link.planLink("", unit.path()).Apply()); err != nil {
 		t.Fatal(err)
 	}

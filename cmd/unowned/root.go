@@ -14,7 +14,6 @@ import (
 	"unowned/monitor"
 	"unowned/monitor/report"
 	"unowned/monitor/settings"
-	"unowned/tray"
 )
 
 const (
@@ -86,13 +85,7 @@ Exit codes: 0 done, 1 failed or partly failed, 2 wrong usage, 3 check found some
 		Args:          takesSubcommand,
 		SilenceUsage:  true,
 		SilenceErrors: true,
-		RunE: func(command *cobra.Command, _ []string) error {
-			err := a.tray(command.Context())
-			if errors.Is(err, tray.ErrNoIcon) {
-				a.announce("Unowned could not start", report.Sentence([]string{err.Error()}))
-			}
-			return err
-		},
+		RunE:          func(command *cobra.Command, _ []string) error { return a.tray(command.Context()) },
 	}
 	root.SetFlagErrorFunc(explainFlag)
 	addGroup(root, "Look:",

@@ -7,6 +7,7 @@ import (
 
 	"unowned/assets"
 	"unowned/monitor"
+	"unowned/monitor/report"
 	"unowned/tray"
 )
 
@@ -19,6 +20,8 @@ func (a *app) tray(ctx context.Context) error {
 	switch {
 	case errors.Is(err, monitor.ErrAlreadyWatching):
 		a.announce("Unowned is already running", "Look for its icon in the tray.")
+	case errors.Is(err, tray.ErrNoIcon):
+		a.announce("Unowned could not start", report.Sentence([]string{err.Error()}))
 	case errors.Is(err, tray.ErrRestart):
 		return restart()
 	}

@@ -1,4 +1,5 @@
-// Package tree deletes folders that Unowned itself has made.
+// Package tree has the changes to files that the monitor and the installer both make: replacing a
+// file, and removing a folder of Unowned's own.
 package tree
 
 import (

@@ -23,6 +23,12 @@ func Projects(files *document.Cache, places Places) []string {
 	), func(dir string) bool { return !filepath.IsAbs(dir) })
 }
 
+// CodexWorktreeRoot is the folder for worktrees as Codex's config spells it, or "".
+func CodexWorktreeRoot(places Places) string {
+	r := &reader{files: &document.Cache{}}
+	return r.file(codexHome(places), "config.toml").At("desktop", "git-worktree-root").Text()
+}
+
 var (
 	profileFlags     = []string{"--user-data-dir", "--userDataDir", "--profile-path", "--profilePath", "--profile"}
 	profileVariables = []string{"PLAYWRIGHT_MCP_USER_DATA_DIR", "BROWSER_USE_USER_DATA_DIR", "BROWSER_USER_DATA", "CHROME_USER_DATA", "AGENT_BROWSER_PROFILE"}

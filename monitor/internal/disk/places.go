@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"unowned/monitor/internal/client"
-	"unowned/monitor/internal/document"
 )
 
 // places knows where the tools leave things.
@@ -53,10 +52,9 @@ func (p places) cache() string {
 
 func (p places) codexHome() string { return p.folder("CODEX_HOME", ".codex") }
 
-// codexWorktreeRoot is the folder that Codex is told to use in place of its own, or "".
+// codexWorktreeRoot is "" unless Codex is told to use a folder in place of its own.
 func (p places) codexWorktreeRoot() string {
-	config := new(document.Cache).Read(filepath.Join(p.codexHome(), "config.toml"), nil)
-	if root := p.expand(config.At("desktop", "git-worktree-root").Text()); filepath.IsAbs(root) {
+	if root := p.expand(client.CodexWorktreeRoot(p.Places)); filepath.IsAbs(root) {
 		return root
 	}
 	return ""

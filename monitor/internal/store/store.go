@@ -9,11 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
 	"time"
+
+	"unowned/monitor/tree"
 )
 
 // Open opens a regular file. It refuses a FIFO or a device at once, instead of waiting on it.
@@ -77,75 +78,14 @@ func Cause(err error) error {
 // Write replaces a file in one step, so that a crash leaves the old content or the new. It writes
 // through a symbolic link and keeps the file's mode; a new file is private to the user.
 func Write(path string, data []byte) error {
-	if err := write(followLinks(path), data); err != nil {
+	mode := fs.FileMode(0o600)
+	if old, err := os.Stat(path); err == nil {
+		mode = old.Mode().Perm()
+	}
+	if err := tree.Replace(tree.FollowLinks(path), data, mode); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, Cause(err))
 	}
 	return nil
-}
-
-func followLinks(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	// A link to a file that does not exist yet.
-	if target, err := os.Readlink(path); err == nil {
-		if filepath.IsAbs(target) {
-			return target
-		}
-		return filepath.Join(filepath.Dir(path), target)
-	}
-	return path
-}
-
-func write(path string, data []byte) error {
-	folder := filepath.Dir(path)
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
-	}
-	sweep(folder)
-	temporary, err := os.CreateTemp(folder, "."+filepath.Base(path)+".unowned-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	if old, err := os.Stat(path); err == nil {
-		_ = temporary.Chmod(old.Mode().Perm()) // a file system without modes has none to keep
-	}
-	if _, err = temporary.Write(data); err == nil {
-		err = temporary.Sync()
-	}
-	if closeErr := temporary.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
-		return err
-	}
-	return replace(temporary.Name(), path)
-}
-
-var temporaryName = regexp.MustCompile(`^\..+\.unowned-\d+$`)
-
-// sweep removes what killed writers have left. It spares a young file, whose writer may be at work.
-func sweep(folder string) {
-	entries, _ := os.ReadDir(folder) // the write says why
-	for _, entry := range entries {
-		if !entry.Type().IsRegular() || !temporaryName.MatchString(entry.Name()) {
-			continue
-		}
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()).Abs() > time.Minute {
-			_ = os.Remove(filepath.Join(folder, entry.Name())) // the next write tries again
-		}
-	}
-}
-
-// replace waits a little on Windows, where a file cannot be replaced while somebody reads it.
-func replace(from, to string) error {
-	err := os.Rename(from, to)
-	for tries := 0; err != nil && runtime.GOOS == "windows" && tries < 20; tries++ {
-		time.Sleep(10 * time.Millisecond)
-		err = os.Rename(from, to)
-	}
-	return err
 }
 
 // SamePath compares two paths as this system does: on Windows, without regard to case.
