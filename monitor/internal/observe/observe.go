@@ -4,6 +4,7 @@ package observe
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"slices"
 	"time"
@@ -83,11 +84,15 @@ func (o *Observer) describe(entry proc.Entry) *described {
 	if !entry.Mine {
 		return undescribed
 	}
-	if d := o.known[entry.ID]; d != nil && d != undescribed && d.image == entry.Image {
-		return d
+	known := cmp.Or(o.known[entry.ID], undescribed)
+	if known != undescribed && known.image == entry.Image {
+		return known
 	}
 	description, err := o.source.Describe(entry.ID)
-	if err != nil || len(description.Args) == 0 && description.Exe == "" {
+	switch {
+	case errors.Is(err, proc.ErrGone), err == nil && len(description.Args) == 0 && description.Exe == "":
+		return known // a dying process loses its command line before its children
+	case err != nil:
 		return undescribed
 	}
 	d := &described{image: entry.Image}
