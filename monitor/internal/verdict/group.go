@@ -76,7 +76,9 @@ func (j *judge) joinStages(n *node) {
 		if next == nil || next.group == nil || next.lasting() != "" || !next.claim.same(n.claim.owner) {
 			continue
 		}
-		if stray && next.Program == fact.Browser && n.group.joined == nil && next.group.final() != n.group {
+		// Chromium has a second reporter, which is linked only to the first.
+		ofBrowser := next.Program == fact.Browser || next.Program == fact.BrowserPart && next.group.joined != nil
+		if stray && ofBrowser && n.group.joined == nil && next.group.final() != n.group {
 			n.group.joined = next.group.final()
 		} else if !stray && slices.Contains(next.Stdin.Peers, n.PID) {
 			merge(n.group.final(), next.group.final())

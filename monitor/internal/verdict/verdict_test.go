@@ -295,6 +295,17 @@ func TestWhatIsStillWanted(t *testing.T) {
 			agent.run("unseen", "make", ownSession, captured, env("OPENCODE_PID={agent}"))
 			m.kill("agent")
 		}},
+		{name: "a browser's crash reporter, and the one that watches it", orphaned: "server browser reporter monitor", build: func(m *machine) {
+			browser := m.claude("agent").server("server").run("browser", "chrome --headless --remote-debugging-pipe", ownSession, stdio)
+			linkedToParent := func(p *process) {
+				near, far := m.channel()
+				p.ends, p.parent().ends = append(p.ends, near.End), append(p.parent().ends, far)
+			}
+			reporter := browser.run("reporter", "chrome_crashpad_handler --monitor-self", ownSession, linkedToParent)
+			reporter.run("monitor", "chrome_crashpad_handler", ownSession, linkedToParent).Parent = m.init.PID
+			reporter.Parent = m.init.PID
+			m.kill("agent")
+		}},
 		{name: "browsers", orphaned: "undriven server driven renderer", unsure: "headed daemon pooled", build: func(m *machine) {
 			agent := m.claude("agent")
 			agent.server("server").run("driven", "chrome --remote-debugging-pipe", ownSession, stdio).
