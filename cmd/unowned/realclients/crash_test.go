@@ -1,0 +1,87 @@
+//go:build realclients && linux
+
+package realclients
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"unowned/monitor/report"
+)
+
+func TestCrash(t *testing.T) {
+	for _, c := range clients {
+		t.Run(c.name, func(t *testing.T) {
+			withAndWithoutLedger(t, func(t *testing.T, ledger bool) { crashOneOfTwo(t, c, ledger) })
+		})
+	}
+}
+
+func crashOneOfTwo(t *testing.T, c client, ledger bool) {
+	w := newWorld(t, c.shell(blocked))
+	startedBy := c.configure(w)
+	victim, survivor := w.startSession(w.victim, c.start), w.startSession(w.survivor, c.start)
+	bystanders := w.startBystanders()
+	if ledger {
+		w.watch(slices.Concat(victim.work(), survivor.work()))
+	}
+
+	r := w.scan()
+	w.expectSessions(r, listed{c.name, victim.owner.pid, w.victim}, listed{c.name, survivor.owner.pid, w.survivor})
+	w.expectUnlisted(r, bystanders)
+	for _, s := range []session{victim, survivor} {
+		w.expectConfig(w.expectOwned(r, c, s), report.ConfigOn, startedBy)
+	}
+
+	offIn := c.switchOff(w)
+	r = w.scan()
+	for _, s := range []session{victim, survivor} {
+		w.expectConfig(w.expectOwned(r, c, s), report.ConfigOff, startedBy, offIn)
+	}
+	if !slices.ContainsFunc(r.Alerts, func(a report.Alert) bool { return a.Kind == "config-off" }) {
+		t.Errorf("no alert says that a server is off: %+v", r.Alerts)
+	}
+
+	leftovers := append(table{victim.server}, victim.commandAfter(c.crashLeaves)...)
+	w.crash(victim.owner, leftovers)
+	r = w.scan()
+	w.expectSessions(r, listed{c.name, survivor.owner.pid, w.survivor})
+	w.expectUnlisted(r, bystanders)
+	w.expectOwned(r, c, survivor)
+	w.expectOrphaned(r, c, victim, ledger)
+	w.reapExactly(leftovers, slices.Concat(survivor.work(), bystanders), table{survivor.owner})
+
+	if !ledger { // once is enough, as it tests the client
+		w.checkSwitchHolds(c)
+	}
+}
+
+// expectOrphaned checks what the crash of a session's owner has left.
+func (w *world) expectOrphaned(r report.Report, c client, s session, ledger bool) {
+	w.t.Helper()
+	owner := 0
+	if ledger || c.markersNamePID {
+		owner = s.owner.pid
+	}
+	w.checkProof(w.expectGroup(r, table{s.server}, judged{report.Server, report.Orphaned, c.name, owner}), ledger)
+	if command := s.commandAfter(c.crashLeaves); len(command) > 0 {
+		w.checkProof(w.expectGroup(r, command, judged{report.Tool, report.Orphaned, c.name, owner}), ledger)
+	}
+}
+
+// checkSwitchHolds shows that "off" was true: a new session gets to work without starting the server.
+func (w *world) checkSwitchHolds(c client) {
+	w.t.Helper()
+	before := readTable()
+	w.openTab(w.victim, c.start)
+	w.await("a new session's command", func() error {
+		if len(readTable().without(before).running("sleep")) == 0 {
+			return errors.New("nothing sleeps")
+		}
+		return nil
+	})
+	if servers := readTable().without(before).running(serverName); len(servers) > 0 {
+		w.t.Error("the client ignores its switch:", servers)
+	}
+}

@@ -1,0 +1,108 @@
+//go:build realclients && linux
+
+package realclients
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"unowned/monitor/report"
+)
+
+// leakyServer stays pinned under -latest, as later releases do not leak.
+const leakyServer = "chrome-devtools-mcp@0.12.1"
+
+// install downloads the packages unless they are there, runs none of their code, and returns their folder.
+func install() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	channel, day, packages := "pinned", "", []string{leakyServer}
+	if *latest {
+		channel, day = "latest", time.Now().Format(time.DateOnly)
+	}
+	for _, c := range clients {
+		if *latest {
+			packages = append(packages, c.npm+"@latest")
+		} else {
+			packages = append(packages, c.npm+"@"+c.pinned)
+		}
+	}
+	folder := filepath.Join(cache, "unowned-clients", channel)
+	return folder, once(folder, "downloaded", strings.Join(packages, " ")+" "+day, func() error {
+		if err := os.RemoveAll(filepath.Join(folder, "node_modules")); err != nil {
+			return err
+		}
+		options := []string{"install", "--ignore-scripts", "--no-save", "--no-package-lock", "--no-audit", "--no-fund", "--prefix", folder}
+		return run(exec.Command("npm", append(options, packages...)...))
+	})
+}
+
+// runPostinstalls lets Claude Code and opencode put their binaries in place.
+func runPostinstalls() error {
+	return once(installFolder, "postinstalled", "yes", func() error {
+		for _, c := range clients {
+			command := exec.Command("npm", "run", "--if-present", "postinstall")
+			command.Dir = filepath.Join(modulesFolder, c.npm)
+			if err := run(command); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// once does a step of the install, unless some run has finished it with the same stamp. The stamps
+// are in node_modules, so that they go when it does.
+func once(folder, step, stamp string, do func() error) error {
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(folder, "lock"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Unlock() }() // exiting unlocks it too
+	path := filepath.Join(folder, "node_modules", "."+step)
+	if found, err := os.ReadFile(path); err == nil && string(found) == stamp {
+		return nil
+	}
+	if err := do(); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(stamp), 0o644)
+}
+
+func (c client) installedVersion(t *testing.T) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(modulesFolder, c.npm, "package.json"))
+	must(t, err)
+	var manifest struct{ Version string }
+	must(t, json.Unmarshal(data, &manifest))
+	return manifest.Version
+}
+
+// The pins are the releases that the rules claim to describe.
+func TestDoctorNamesTheVersions(t *testing.T) {
+	w := newWorld(t)
+	checks := ask[report.Checkup](w, "doctor").Checks
+	for _, c := range clients {
+		version := c.installedVersion(t)
+		t.Log(c.title, version)
+		want := "Version " + version + "; last checked with " + c.pinned + "."
+		if !slices.ContainsFunc(checks, func(f report.Finding) bool {
+			return strings.HasPrefix(f.Message, c.title+" is installed") && strings.HasSuffix(f.Message, want)
+		}) {
+			t.Errorf("doctor does not say of %s: %s\n%+v", c.title, want, checks)
+		}
+	}
+}

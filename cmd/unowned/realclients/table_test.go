@@ -1,0 +1,143 @@
+//go:build realclients && linux
+
+package realclients
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// process is a row of the suite's own reading of /proc, which owes nothing to the product's.
+type process struct {
+	pid, parent int
+	state       rune
+	dir         string
+	// command has spaces between its words, as a program that retitles itself does.
+	command string
+}
+
+func readProcess(pid int) (process, error) {
+	p, folder := process{pid: pid}, filepath.Join("/proc", strconv.Itoa(pid))
+	stat, err := os.ReadFile(filepath.Join(folder, "stat"))
+	if err != nil {
+		return p, err
+	}
+	if _, err := fmt.Sscanf(string(stat[bytes.LastIndexByte(stat, ')')+1:]), " %c %d", &p.state, &p.parent); err != nil {
+		return p, err
+	}
+	words, err := os.ReadFile(filepath.Join(folder, "cmdline"))
+	p.command = strings.TrimSpace(strings.ReplaceAll(string(words), "\x00", " "))
+	p.dir, _ = os.Readlink(filepath.Join(folder, "cwd")) // one that is ending has none
+	return p, err
+}
+
+func (p process) runs(program string) bool {
+	first, _, _ := strings.Cut(p.command, " ")
+	return filepath.Base(first) == program
+}
+
+func (p process) String() string {
+	return fmt.Sprintf("%d (parent %d, %c, in %s) %.160q", p.pid, p.parent, p.state, p.dir, p.command)
+}
+
+// table is some processes, by rising PID. The namespace is new, so no PID is used twice.
+type table []process
+
+// readTable lists what the tests have started and is still alive.
+func readTable() table {
+	entries, err := os.ReadDir("/proc")
+	if err != nil {
+		panic(err)
+	}
+	var all table
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil || pid == 1 || pid == os.Getpid() {
+			continue
+		}
+		if p, err := readProcess(pid); err == nil && p.state != 'Z' && p.state != 'X' {
+			all = append(all, p)
+		}
+	}
+	slices.SortFunc(all, func(a, b process) int { return a.pid - b.pid })
+	return all
+}
+
+func (t table) where(holds func(process) bool) table {
+	return slices.DeleteFunc(slices.Clone(t), func(p process) bool { return !holds(p) })
+}
+
+func (t table) in(dir string) table { return t.where(func(p process) bool { return p.dir == dir }) }
+
+func (t table) running(program string) table {
+	return t.where(func(p process) bool { return p.runs(program) })
+}
+
+func (t table) get(pid int) (process, bool) {
+	if i := slices.IndexFunc(t, func(p process) bool { return p.pid == pid }); i >= 0 {
+		return t[i], true
+	}
+	return process{}, false
+}
+
+func (t table) has(p process) bool {
+	_, ok := t.get(p.pid)
+	return ok
+}
+
+func (t table) alsoIn(other table) table { return t.where(other.has) }
+
+func (t table) without(other table) table {
+	return t.where(func(p process) bool { return !other.has(p) })
+}
+
+// ancestry is p and what is above it, up to but without the ancestor. It is nil if that is none of p's.
+func (t table) ancestry(p process, ancestor int) table {
+	var line table
+	for ok := true; ok; p, ok = t.get(p.parent) {
+		if line = append(line, p); p.parent == ancestor {
+			return line
+		}
+	}
+	return nil
+}
+
+func (t table) below(ancestor int) table {
+	return t.where(func(p process) bool { return t.ancestry(p, ancestor) != nil })
+}
+
+// withoutBrowserParts leaves out what is below a browser, which starts and ends parts at will.
+func (t table) withoutBrowserParts() table {
+	rest := t
+	for _, browser := range t.running("chromium") {
+		rest = rest.without(t.below(browser.pid))
+	}
+	return rest
+}
+
+// steady sorts some PIDs, and keeps those that are in the table and no part of a browser.
+func (t table) steady(pids []int) []int {
+	return t.withoutBrowserParts().where(func(p process) bool { return slices.Contains(pids, p.pid) }).pids()
+}
+
+func (t table) pids() []int {
+	var pids []int
+	for _, p := range t {
+		pids = append(pids, p.pid)
+	}
+	slices.Sort(pids)
+	return pids
+}
+
+func (t table) String() string {
+	var text strings.Builder
+	for _, p := range t {
+		fmt.Fprint(&text, "\n\t", p)
+	}
+	return text.String()
+}
