@@ -42,17 +42,13 @@ func TestBrowserLeakedByACleanExit(t *testing.T) {
 			w.expectConfig(server, report.ConfigOn, report.Place{File: w.path(".claude.json"), Key: "mcpServers.devtools"})
 		}
 
-		w.finish(victim)
-		w.await("npx to end", func() error { return none(readTable().alsoIn(victim.wrappers)) })
-		if gone := victim.leak.without(readTable()); len(gone) > 0 {
-			t.Fatal("a clean exit no longer leaves:", gone)
-		}
+		leftovers := w.finish(victim)
 		r = w.scan()
 		w.expectSessions(r, listed{claudeCode.name, survivor.owner.pid, w.survivor})
 		w.expectUnlisted(r, bystanders)
 		w.expectGroup(r, survivor.server(), judged{report.Server, report.Owned, claudeCode.name, survivor.owner.pid})
-		w.checkProof(w.expectGroup(r, victim.leak, judged{report.Server, report.Orphaned, claudeCode.name, victim.owner.pid}), ledger)
-		w.reapExactly(victim.leak, slices.Concat(survivor.server(), bystanders), table{survivor.owner})
+		w.checkProof(w.expectGroup(r, leftovers, judged{report.Server, report.Orphaned, claudeCode.name, victim.owner.pid}), ledger)
+		w.reapExactly(leftovers, slices.Concat(survivor.server(), bystanders), table{survivor.owner})
 		w.await("the last of the browser's parts", func() error { return none(readTable().in(w.victim).running("chromium")) })
 	})
 }
@@ -61,7 +57,7 @@ func TestBrowserLeakedByACleanExit(t *testing.T) {
 type browsing struct {
 	project string
 	owner   process
-	// wrappers are npx and its shell, and leak is the server, its browser and the crash reporters.
+	// wrappers are a shell and the npx above it, and leak is the server, its browser and the crash reporters.
 	wrappers, leak table
 }
 
@@ -90,8 +86,8 @@ func (w *world) startBrowsing(project string) browsing {
 	return browsing{project, owners[0], chain[2:], slices.Concat(chain[:2], own.running("chrome_crashpad_handler"))}
 }
 
-// finish lets a session's last command end, and the client exit of itself.
-func (w *world) finish(b browsing) {
+// finish lets a session's last command end, and the client exit of itself. It returns what is left.
+func (w *world) finish(b browsing) table {
 	w.t.Helper()
 	must(w.t, os.WriteFile(filepath.Join(b.project, gateFile), nil, 0o600))
 	w.awaitEnd(b.owner)
@@ -101,6 +97,17 @@ func (w *world) finish(b browsing) {
 		}
 		return nil
 	})
+	// Should npx be killed before it passes the signal on, its shell stays too.
+	w.awaitEnd(b.wrappers[len(b.wrappers)-1])
+	var shells table
+	w.await("npx's shell to end or sleep", func() error {
+		shells = readTable().alsoIn(b.wrappers)
+		return none(shells.where(func(p process) bool { return p.state != 'S' }))
+	})
+	if gone := b.leak.without(readTable()); len(gone) > 0 {
+		w.t.Fatal("a clean exit no longer leaves:", gone)
+	}
+	return slices.Concat(b.leak, shells)
 }
 
 // startOwnBrowser starts the user's headless browser, which nobody drives and whose parent is init.

@@ -73,7 +73,8 @@ var claudeCode = client{
 }
 
 func configureClaudeCode(w *world, servers object) {
-	w.env = append(w.env, "ANTHROPIC_BASE_URL="+w.model.URL, "ANTHROPIC_API_KEY="+dummyKey, "MCP_TIMEOUT=120000",
+	w.env = append(w.env, "ANTHROPIC_BASE_URL="+w.model.URL, "ANTHROPIC_API_KEY="+dummyKey,
+		"MCP_TIMEOUT=120000", "CLAUDE_CODE_MCP_STARTUP_WAIT_MS=120000", // or it goes ahead without a slow server
 		"ENABLE_TOOL_SEARCH=false", // or a server's tools are not offered until the model searches for them
 		"DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1")
 	w.write(".claude.json", claudeState(w, servers))
@@ -184,7 +185,7 @@ func writeOpencodeConfig(w *world, enabled bool) string {
 			"npm": "@ai-sdk/openai-compatible", "models": object{"mock": object{}},
 			"options": object{"baseURL": w.model.URL + "/v1", "apiKey": dummyKey},
 		}},
-		"mcp": object{entry: object{"type": "local", "command": []string{serverPath}, "enabled": enabled}},
+		"mcp": object{entry: object{"type": "local", "command": []string{serverPath}, "timeout": 120_000, "enabled": enabled}},
 	}))
 	return w.path(".config/opencode/opencode.json")
 }
