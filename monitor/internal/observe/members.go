@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -71,7 +72,7 @@ func (o *Observer) list() ([]*member, error) {
 			m = o.known[entry.PID]
 		}
 		if m == nil || m.ID != entry.ID || m.image != entry.Image || m.listedAsMine != entry.Mine || entry.Mine && !m.described {
-			if m, err = o.describe(entry); err != nil {
+			if m, err = o.describe(entry, m); err != nil {
 				o.Forget()
 				return nil, fmt.Errorf("cannot read process %d: %w", entry.PID, err)
 			}
@@ -93,16 +94,19 @@ func (o *Observer) list() ([]*member, error) {
 
 // describe fails only where the fault is the observer's: a terminal or a client that went
 // unrecognised would change the verdicts on all below it.
-func (o *Observer) describe(entry *proc.Entry) (*member, error) {
+func (o *Observer) describe(entry *proc.Entry, earlier *member) (*member, error) {
 	m := &member{Process: fact.Process{Traits: undescribed}, image: entry.Image, listedAsMine: entry.Mine}
 	if !entry.Mine {
 		return m, nil
 	}
 	description, err := o.source.Describe(entry.ID)
-	if store.Exhausted(err) {
+	dying := errors.Is(err, proc.ErrGone) || err == nil && len(description.Args) == 0 && description.Exe == ""
+	switch {
+	case store.Exhausted(err):
 		return nil, err
-	}
-	if err != nil || len(description.Args) == 0 && description.Exe == "" {
+	case dying && earlier != nil && earlier.ID == entry.ID:
+		return earlier, nil // it loses its command line before its children
+	case dying || err != nil:
 		return m, nil
 	}
 	m.Traits, m.target = client.Describe(description)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"maps"
 	"reflect"
 	"syscall"
@@ -13,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"unowned/monitor/internal/fact"
+	"unowned/monitor/internal/proc"
 	"unowned/monitor/report"
 )
 
@@ -98,6 +100,30 @@ func TestWantOfDescriptorsFailsTheScanAndIsNotRemembered(t *testing.T) {
 	}
 	if processes.failure = nil; len(judge(t, o, Whole, nil).Report.Sessions) != 1 {
 		t.Error("the session is still not recognised")
+	}
+}
+
+// Were a dying client taken for an ordinary process, the ledger would give its children to its starter.
+func TestAClientIsOneUntilItHasGone(t *testing.T) {
+	for name, c := range map[string]struct {
+		description proc.Description
+		failure     error
+		want        fact.Role
+	}{
+		"it has let go of its memory": {want: fact.Session},
+		"it ends during the scan":     {failure: proc.ErrGone, want: fact.Session},
+		"it runs something hidden":    {failure: fs.ErrPermission},
+		"it runs something else":      {description: proc.Description{Exe: "/bin/make", Args: []string{"make"}}},
+	} {
+		processes := newTable()
+		agent := processes.start(processes.processes[0], "/bin/opencode")
+		o := observerOf(processes, t.TempDir())
+		judge(t, o, Whole, nil)
+		agent.Image++
+		agent.Description, processes.failure = c.description, c.failure
+		if got := judge(t, o, Whole, nil).Process(agent.PID).Role; got != c.want {
+			t.Errorf("%s: its role is %v, want %v", name, got, c.want)
+		}
 	}
 }
 
