@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tailscale/hujson"
 )
@@ -27,7 +28,9 @@ const hookTimeoutSeconds = 5
 var events = []struct{ name, stage string }{{"SessionStart", AtStart}, {"SessionEnd", AtEnd}}
 
 // ours matches a command that hookCommand wrote, for any program.
-var ours = regexp.MustCompile(`^('([^']|'\\'')*'|` + wordPattern + `) ` + HookVerb + ` \w+ \|\| true$`)
+var ours = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^('([^']|'\\'')*'|` + wordPattern + `) ` + HookVerb + ` \w+ \|\| true$`)
+})
 
 const wordPattern = `[\w@%+:,./-]+`
 
@@ -156,7 +159,7 @@ func removeHooks(d *document, event, except string) (changes []string) {
 		}
 		removeElements(list, func(h hujson.Value) bool {
 			command := commandOf(h)
-			if command == except || !ours.MatchString(command) {
+			if command == except || !ours().MatchString(command) {
 				return false
 			}
 			changes = append(changes, "- hooks."+event+": "+command)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 
 	"unowned/monitor/tree"
 )
@@ -22,7 +23,9 @@ const ownNames = `((config|keep)\.toml|(lineage|frozen|sleep|said|disk|removals|
 	`(watcher|actions|cleaning|settings)\.lock|report\.html)`
 
 // ownFile also matches a file that was set aside, and what a write that was cut short leaves.
-var ownFile = regexp.MustCompile(`^(` + ownNames + `(\.unreadable(\.\d+)?)?|\.` + ownNames + `\.(unowned-)?\d+)$`)
+var ownFile = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(` + ownNames + `(\.unreadable(\.\d+)?)?|\.` + ownNames + `\.(unowned-)?\d+)$`)
+})
 
 // Purge plans to delete Unowned's files from its folders, which may be one and the same, and each
 // folder that this leaves empty. It follows no link: only the link goes.
@@ -60,7 +63,7 @@ func Purge(folders ...string) (Plan, error) {
 func sortOut(folder string) (own, others []string, err error) {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
-		if name := entry.Name(); entry.IsDir() && name == mailbox || !entry.IsDir() && ownFile.MatchString(name) {
+		if name := entry.Name(); entry.IsDir() && name == mailbox || !entry.IsDir() && ownFile().MatchString(name) {
 			own = append(own, name)
 		} else {
 			others = append(others, name)

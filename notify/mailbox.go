@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -18,7 +19,9 @@ const (
 	takenSuffix = ".taken"
 )
 
-var linkForm = regexp.MustCompile(`^` + linkScheme + `:(?://)?([a-z]+-[A-Z2-7]{26,64})/?$`)
+var linkForm = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^` + linkScheme + `:(?://)?([a-z]+-[A-Z2-7]{26,64})/?$`)
+})
 
 // ErrStaleLink means that a notification has been clicked before, replaced or withdrawn.
 var ErrStaleLink = errors.New("that notification is out of date")
@@ -27,7 +30,7 @@ func mailboxIn(stateDir string) string { return filepath.Join(stateDir, "offers"
 
 // Redeem passes the click on a notification's link to the tray that made the offer.
 func Redeem(stateDir, link string) error {
-	match := linkForm.FindStringSubmatch(link)
+	match := linkForm().FindStringSubmatch(link)
 	if match == nil {
 		return ErrStaleLink
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -90,7 +91,9 @@ type amount struct {
 }
 
 var (
-	amountText = regexp.MustCompile(`^(\d{1,9}(?:\.\d+)?) ?(%|[KMGT]I?B?)$`)
+	amountText = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\d{1,9}(?:\.\d+)?) ?(%|[KMGT]I?B?)$`)
+	})
 	unitPowers = "KMGT"
 )
 
@@ -100,7 +103,7 @@ func (a amount) parse(words []string) error {
 		*a.to = Amount{}
 		return nil
 	}
-	match := amountText.FindStringSubmatch(text)
+	match := amountText().FindStringSubmatch(text)
 	if match == nil || match[2] == "%" && !a.mayBeShare {
 		return errors.New("want a size with a unit (MB, GB or TB), or 0 for off")
 	}

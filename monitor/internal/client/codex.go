@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"unowned/monitor/internal/fact"
 	"unowned/monitor/internal/proc"
@@ -24,14 +25,16 @@ func init() {
 func codexHome(p Places) string { return p.folder("CODEX_HOME", ".codex") }
 
 var (
-	codexApp    = regexp.MustCompile(`/(codex|chatgpt)\.app/contents/(macos/[^/]+|frameworks/.* helper[^/]*)$|/openai\.codex_[^/]*/app/[^/]+$`)
+	codexApp = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`/(codex|chatgpt)\.app/contents/(macos/[^/]+|frameworks/.* helper[^/]*)$|/openai\.codex_[^/]*/app/[^/]+$`)
+	})
 	codexBinary = regexp.MustCompile(`^codex(-(x86_64|aarch64)-.*)?$`)
 	// codexValued are the options that may stand, with a value, before a subcommand.
 	codexValued = []string{"-c", "--config", "-p", "--profile", "-m", "--model", "-C", "--cd", "-s", "--sandbox", "--enable", "--disable"}
 )
 
 func recogniseCodex(in invocation) identity {
-	if (strings.Contains(in.exe, ".app/") || strings.Contains(in.exe, "/app/")) && codexApp.MatchString(in.exe) {
+	if (strings.Contains(in.exe, ".app/") || strings.Contains(in.exe, "/app/")) && codexApp().MatchString(in.exe) {
 		return in.electron(fact.App)
 	}
 	id := identity{role: fact.Session, launches: in.runsScript("codex", "@openai/codex")}
@@ -58,7 +61,9 @@ func recogniseCodex(in invocation) identity {
 var (
 	codexFolder     = regexp.MustCompile(`[/\\](codex-arg0[A-Za-z0-9]+)`)
 	codexHeldFile   = regexp.MustCompile(`[/\\](codex-arg0[A-Za-z0-9]+)[/\\]\.lock$|thread-writer-locks[/\\]([^/\\]+)\.lock$`)
-	codexRolloutEnd = regexp.MustCompile(`rollout-.*-([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$`)
+	codexRolloutEnd = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`rollout-.*-([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$`)
+	})
 )
 
 // markCodex reads two locks, each held open by the process that started a child.
@@ -104,7 +109,7 @@ func LockLeft(p Places) bool {
 func codexActivity(in Instance) *fact.Activity {
 	activity := &fact.Activity{Resume: "codex resume"}
 	for _, file := range in.Files {
-		if match := codexRolloutEnd.FindStringSubmatch(file); match != nil {
+		if match := codexRolloutEnd().FindStringSubmatch(file); match != nil {
 			if activity.Last.IsZero() {
 				activity.Resume += " " + match[1]
 			}

@@ -3,6 +3,7 @@ package command
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Hidden stands for an argument that may be a secret.
@@ -11,7 +12,9 @@ const Hidden = "•••"
 const maxMaskedArgs = 24
 
 var (
-	longFlag    = regexp.MustCompile(`^--[a-z]{1,32}[0-9]?(-[a-z]{1,32}[0-9]?){0,5}$`)
+	longFlag = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^--[a-z]{1,32}[0-9]?(-[a-z]{1,32}[0-9]?){0,5}$`)
+	})
 	shortFlag   = regexp.MustCompile(`^-[A-Za-z]$`)
 	smallNumber = regexp.MustCompile(`^[0-9]{1,5}$`)
 	secretFlag  = regexp.MustCompile(`key|token|secret|pass|pwd|pin|auth|cred|code|otp|^-p$`)
@@ -41,7 +44,7 @@ func Mask(args []string, exists func(path string) bool) []string {
 		switch {
 		case isValue:
 			arg = Hidden
-		case !longFlag.MatchString(flag) && !shortFlag.MatchString(flag) && arg != "--":
+		case !longFlag().MatchString(flag) && !shortFlag.MatchString(flag) && arg != "--":
 			if !harmless(arg, before) {
 				arg = Hidden
 			}
