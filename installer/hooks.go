@@ -3,6 +3,7 @@ package installer
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -75,7 +76,23 @@ func createdByInstall(path string, content []byte) bool {
 		return false
 	}
 	d, err := parse(content)
-	return err == nil && len(removeAllHooks(d)) > 0 && string(d.bytes()) == emptyDocument
+	return err == nil && isUnedited(content) && len(removeAllHooks(d)) > 0 && string(d.bytes()) == emptyDocument
+}
+
+// isUnedited is false where somebody has given a hook a field or a timeout of their own.
+func isUnedited(content []byte) bool {
+	var settings struct {
+		Hooks map[string][]struct{ Hooks []hook }
+	}
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.DisallowUnknownFields()
+	unedited := decoder.Decode(&settings) == nil
+	for _, matchers := range settings.Hooks {
+		for _, matcher := range matchers {
+			unedited = unedited && !slices.ContainsFunc(matcher.Hooks, func(h hook) bool { return h.Timeout != hookTimeoutSeconds })
+		}
+	}
+	return unedited
 }
 
 func plan(path string, change func(*document) ([]string, error)) (Edit, error) {

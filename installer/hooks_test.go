@@ -166,6 +166,12 @@ func TestUninstallTakesOnlyAFileThatInstallCreated(t *testing.T) {
 		}
 	}
 
+	path = installed()
+	must(t, os.WriteFile(path, []byte(strings.Replace(contentOf(t, path), `"timeout": 5`, `"timeout": 77`, 1)), 0o600))
+	if uninstall(t, path); !strings.Contains(contentOf(t, path+backupSuffix), "77") {
+		t.Error("an edit of a hook was lost")
+	}
+
 	path = settingsWith(t, emptyDocument)
 	install(t, path, "/old/unowned")
 	install(t, path, program)

@@ -3,6 +3,7 @@ package monitor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"time"
@@ -131,19 +132,23 @@ func (m *Monitor) thaw() error {
 	if err != nil {
 		return ledger.SetAside(err)
 	}
+	if m.options.DryRun && len(doomed) > 0 {
+		return errors.New("an action was cut short, and has left processes frozen: the next command that is no dry run finishes it")
+	}
 	killed, err := reap.Reaper{Open: openHandle}.Recover(frozen, doomed)
 	if len(killed) > 0 {
-		err = errors.Join(err, m.ledger.Record(finishedReap(killed)))
+		err = errors.Join(err, m.ledger.Record(finishedAction(killed)),
+			fmt.Errorf("an action was cut short, so %s had to be killed: see `unowned log`", report.Count(len(killed), "frozen shell")))
 	}
 	return errors.Join(err, m.ledger.SaveFrozen(nil, nil))
 }
 
-// finishedReap is the log entry for shells of which the journal knows only the identities.
-func finishedReap(killed []fact.ID) report.Outcome {
-	outcome := report.NewOutcome(time.Now().Truncate(time.Second), report.Report{}.Plan(report.Action{Verb: report.Reap}))
+// finishedAction is the log entry for shells of which the journal knows only the identities.
+func finishedAction(killed []fact.ID) report.Outcome {
+	outcome := report.NewOutcome(time.Now().Truncate(time.Second), report.Report{}.Plan(report.Action{Verb: report.Stop}))
 	shells := report.Group{
-		Kind: report.Tool, Label: "frozen shell", Verdict: report.Orphaned, Ports: []int{}, Doubts: []report.Doubt{},
-		Reasons: []string{"a reap was cut short while it ended it", "resumed, it would have run its next command"},
+		Kind: report.Tool, Label: "frozen shell", Verdict: report.Unsure, Ports: []int{}, Doubts: []report.Doubt{},
+		Reasons: []string{"an action was cut short while it ended it", "resumed, it would have run its next command"},
 	}
 	for _, id := range killed {
 		shells.PIDs = append(shells.PIDs, id.PID)

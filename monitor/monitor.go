@@ -37,6 +37,8 @@ type Options struct {
 	Scope func() []int
 	// Root, if set, stands for the root of the file system where clients keep machine-wide settings.
 	Root string
+	// DryRun keeps Open from finishing a reap that was cut short, where that would kill.
+	DryRun bool
 
 	// env, if set, stands for this process's environment, by which clients' files are found.
 	env proc.Environment
@@ -90,7 +92,7 @@ type Monitor struct {
 	ties *fact.Ties
 }
 
-// Open returns a Monitor. It first resumes whatever a reap that was cut short left frozen.
+// Open returns a Monitor. It first clears up after a reap or a clean that was cut short.
 func Open(options Options) (*Monitor, error) {
 	table, err := proc.NewTable(options.Scope)
 	if err != nil {

@@ -50,6 +50,10 @@ func TestLedgerOfAnotherBootOrFormatIsNotBelieved(t *testing.T) {
 			t.Fatalf("with %q the journal was believed, or is still there", change)
 		}
 	}
+	w.write(stateDir+"frozen.json", journal)
+	if out, _ := w.run(0, "reap", "--dry-run"); !strings.Contains(out, "cut short") || !w.record("paused-too").frozen() {
+		t.Fatalf("a dry run acted on the journal, or did not mention it:\n%s", out)
+	}
 	reapWith(strings.NewReplacer())
 	w.until("this boot's files are acted on", func() bool { return !w.record("unmarked").runs() && !w.record("paused-too").runs() })
 	w.wantRunning("live", "paused")

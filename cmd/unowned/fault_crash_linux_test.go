@@ -138,7 +138,7 @@ func TestWriteKilledAtEachStep(t *testing.T) {
 	for _, path := range hidden {
 		w.must(os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
 	}
-	w.run(0, "keep", w.path("app"))
+	w.run(0, "config", "set", "poll", "8s")
 	if hidden, _ = filepath.Glob(w.path(".config/unowned/.*")); !slices.Equal(hidden, []string{w.path(lookAlike)}) {
 		t.Errorf("the next write left %v, want only the user's own file", hidden)
 	}

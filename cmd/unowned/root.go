@@ -44,7 +44,10 @@ func run(args []string, options monitor.Options) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	understood := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
+		understood = true
+		a.options.DryRun, _ = command.Flags().GetBool("dry-run") // most commands have no such flag
+	}
 	command, err := root.ExecuteC()
 	if err == nil {
 		err = a.out.err

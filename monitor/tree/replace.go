@@ -4,8 +4,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -33,8 +34,9 @@ func Replace(path string, data []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	sweep(folder)
-	temporary, err := os.CreateTemp(folder, "."+filepath.Base(path)+".unowned-*")
+	prefix := "." + filepath.Base(path) + ".unowned-"
+	sweep(folder, prefix)
+	temporary, err := os.CreateTemp(folder, prefix+"*")
 	if err != nil {
 		return err
 	}
@@ -52,13 +54,13 @@ func Replace(path string, data []byte, mode fs.FileMode) error {
 	return rename(temporary.Name(), path)
 }
 
-var temporaryName = regexp.MustCompile(`^\..+\.unowned-\d+$`)
-
-// sweep removes what killed writers have left. It spares a young file, whose writer may be at work.
-func sweep(folder string) {
+// sweep removes what killed writers of one file have left. It spares a young file, whose writer may
+// be at work.
+func sweep(folder, prefix string) {
 	entries, _ := os.ReadDir(folder) // the write says why
 	for _, entry := range entries {
-		if !entry.Type().IsRegular() || !temporaryName.MatchString(entry.Name()) {
+		number, named := strings.CutPrefix(entry.Name(), prefix)
+		if _, err := strconv.ParseUint(number, 10, 32); err != nil || !named || !entry.Type().IsRegular() {
 			continue
 		}
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()).Abs() > time.Minute {

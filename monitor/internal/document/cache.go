@@ -1,6 +1,7 @@
 package document
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -127,7 +128,10 @@ func (c *Cache) Read(path string, filter Filter) *File {
 }
 
 func (f *File) current(stamp store.Stamp, err error) bool {
-	return f.stamp.Same(stamp) && !f.Unsettled && !store.Exhausted(f.Err) && (err == nil) == (f.Err == nil || stamp.Exists())
+	if !stamp.Exists() && (err != nil || f.Err != nil) && fmt.Sprint(err) != fmt.Sprint(f.Err) {
+		return false
+	}
+	return f.stamp.Same(stamp) && !f.Unsettled && !store.Exhausted(f.Err)
 }
 
 func reread(path string, filter Filter, old *File) *File {

@@ -3,6 +3,7 @@ package observe
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"unowned/monitor/internal/client"
 	"unowned/monitor/internal/fact"
@@ -28,7 +29,7 @@ func (o *Observer) Server(name fact.Client, chain []*fact.Process, owner *fact.P
 			s.Scope.Dir = cmp.Or(owner.Dir, root.Dir)
 		}
 	case len(root.Markers) > 0: // it has its dead owner's environment
-		s.Owner, s.Scope.Places = fmt.Sprint(root.Markers), o.placesOf(root)
+		s.Owner, s.Scope.Places = fmt.Sprint(root.Markers, client.TokenOf(strings.Join(root.env, "\x00"))), o.placesOf(root)
 	}
 	if dir := client.ProjectOf(name, s.Env); dir != "" {
 		s.Scope.Dir = dir

@@ -73,6 +73,14 @@ func TestRecoverySparesAShellThatSomebodyResumed(t *testing.T) {
 	}
 }
 
+func TestRecoveryKillsNoShellAboveAStoppedJob(t *testing.T) {
+	k := newKernel()
+	k.processes[1].state, k.processes[2].state = proc.Frozen, proc.Frozen
+	if _, err := k.reaper().Recover([]fact.ID{{PID: 2}}, []fact.ID{{PID: 1}}); err != nil || !slices.Equal(k.events, []string{"thaw2", "kill1"}) {
+		t.Fatalf("got %v and %v", k.events, err)
+	}
+}
+
 func TestPIDRecycledAfterEachSignalIsLeftAlone(t *testing.T) {
 	for pid := 1; pid <= 6; pid++ {
 		atEachSignal(t, func(k *kernel) {

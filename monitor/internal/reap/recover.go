@@ -9,11 +9,17 @@ import (
 	"unowned/monitor/internal/proc"
 )
 
-// Recover clears up after a reap that was cut short, given what it last journalled. It kills the
-// doomed that are still frozen, returns them, and resumes the rest. One that runs again has been
-// resumed by somebody who wants it.
+// Recover clears up after a reap that was cut short, given what it last journalled. It resumes all
+// but the doomed, kills those of them that are still frozen, and returns them. One that runs again
+// has been resumed by somebody who wants it.
 func (r Reaper) Recover(frozen, doomed []fact.ID) (killed []fact.ID, err error) {
 	var failures []error
+	// These go first: to kill a shell above a stopped process can make the kernel hang up its whole job.
+	for _, id := range frozen {
+		if !slices.Contains(doomed, id) {
+			failures = append(failures, r.reach(id, "resume", func(handle Handle) error { return handle.Send(proc.Thaw) }))
+		}
+	}
 	for _, id := range doomed {
 		failures = append(failures, r.reach(id, "end", func(handle Handle) error {
 			if handle.State() != proc.Frozen {
@@ -25,11 +31,6 @@ func (r Reaper) Recover(frozen, doomed []fact.ID) (killed []fact.ID, err error) 
 			}
 			return err
 		}))
-	}
-	for _, id := range frozen {
-		if !slices.Contains(doomed, id) {
-			failures = append(failures, r.reach(id, "resume", func(handle Handle) error { return handle.Send(proc.Thaw) }))
-		}
 	}
 	return killed, errors.Join(failures...)
 }
