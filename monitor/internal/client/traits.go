@@ -11,32 +11,26 @@ import (
 	"unowned/monitor/internal/proc"
 )
 
+// Describer reads an environment once for all the neighbours that share it. The zero value is ready.
+type Describer struct {
+	env       proc.Environment
+	inherited fact.Traits
+}
+
 // Describe reduces a command line and an environment to the facts that the rules need.
-func Describe(d proc.Description) (*fact.Traits, command.Target) {
+func (r *Describer) Describe(d proc.Description) (*fact.Traits, command.Target) {
+	if len(d.Env) == 0 || len(d.Env) != len(r.env) || &d.Env[0] != &r.env[0] {
+		r.env, r.inherited = d.Env, inheritedFrom(d.Env)
+	}
 	words := command.Words(d.Exe, d.Args)
 	target := command.Resolve(words)
-	in, label := invocationOf(d.Exe, words, target), target.Label()
-	t := &fact.Traits{
-		Label:           label,
-		ServerName:      target.LooksLikeServer(label),
-		Program:         programOf(in, target),
-		Lasting:         lasting(in),
-		Tethers:         in.tethers(),
-		Wraps:           command.Wraps(words),
-		UnderGitBash:    d.Env.Get("MSYSTEM") != "" || !strings.HasPrefix(in.exe, "/") && gitBashPath.MatchString(in.exe),
-		EnvironmentRead: d.Env != nil,
-		Launcher:        launcherOf(d.Env),
-		Multiplexer:     multiplexerOf(d.Env),
-		Pane:            tmuxPane.FindString(d.Env.Get("TMUX_PANE")),
-	}
+	t, in := new(r.inherited), invocationOf(d.Exe, words, target)
+	t.Label, t.Signature = target.Label(), TokenOf(strings.Join(words, "\x00"))
+	t.ServerName, t.Wraps = target.LooksLikeServer(t.Label), command.Wraps(words)
+	t.Program, t.Lasting, t.Tethers = programOf(in, target), lasting(in), in.tethers()
+	t.UnderGitBash = t.UnderGitBash || !strings.HasPrefix(in.exe, "/") && gitBashPath.MatchString(in.exe)
 	if t.Program != fact.Init && d.Service {
 		t.Lasting = "the main process of a service"
-	}
-	t.Signature = TokenOf(strings.Join(words, "\x00"))
-	for _, client := range definitions {
-		if client.mark != nil {
-			client.mark(d.Env, t)
-		}
 	}
 	switch t.Program {
 	case fact.Shell:
@@ -50,6 +44,23 @@ func Describe(d proc.Description) (*fact.Traits, command.Target) {
 	case fact.Init, fact.BrowserPart, fact.Container, fact.Console:
 	}
 	return t, target
+}
+
+// inheritedFrom returns the traits that an environment gives.
+func inheritedFrom(env proc.Environment) fact.Traits {
+	t := &fact.Traits{
+		UnderGitBash:    env.Get("MSYSTEM") != "",
+		EnvironmentRead: env != nil,
+		Launcher:        launcherOf(env),
+		Multiplexer:     multiplexerOf(env),
+		Pane:            tmuxPane.FindString(env.Get("TMUX_PANE")),
+	}
+	for _, client := range definitions {
+		if client.mark != nil {
+			client.mark(env, t)
+		}
+	}
+	return *t
 }
 
 var tmuxPane = regexp.MustCompile(`^%\d{1,6}$`)

@@ -7,9 +7,9 @@ const maxWrappers = 4
 
 // candidates returns the user's processes that are worth inspecting: the suspects, the wrappers
 // that they may run under, and all that descends from a suspect or shares a wrapper with one.
-func (o *Observer) candidates(all []*member, suspect func(*member) bool) []*member {
+func (o *Observer) candidates(suspect func(*member) bool) []*member {
 	var queue []*member
-	for _, m := range all {
+	for _, m := range o.order {
 		if m.Mine && m.Program != fact.Init && suspect(m) && o.mine(m) {
 			queue = append(queue, m)
 		}

@@ -9,7 +9,7 @@ import (
 
 // involved narrows the table to what a verdict can rest on: the seeds, all below them, and whatever
 // the rules would look up for any of those. The order stays.
-func (o *Observer) involved(all, seeds []*member, lineage fact.Lineage) []*member {
+func (o *Observer) involved(seeds []*member, lineage fact.Lineage) []*member {
 	var queue []*member
 	var involve func(m *member, withAllBelow bool)
 	involve = func(m *member, withAllBelow bool) {
@@ -41,7 +41,7 @@ func (o *Observer) involved(all, seeds []*member, lineage fact.Lineage) []*membe
 		}
 		if m.Namespace != 0 && len(m.Markers) > 0 && !elsewhere {
 			elsewhere = true
-			for _, other := range all {
+			for _, other := range o.order {
 				if other.Namespace != 0 {
 					involve(other, false)
 				}

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"unowned/monitor/internal/client"
 	"unowned/monitor/internal/command"
 	"unowned/monitor/internal/fact"
 	"unowned/monitor/internal/proc"
@@ -16,8 +15,8 @@ import (
 // member is one process of the table. It lasts from scan to scan, until an exec or a retitle.
 type member struct {
 	fact.Process
-	image        uint64
-	listedAsMine bool
+	// scan is the last one that listed it.
+	scan, image uint64
 	// described is set once its command line has been read, and located once its namespace has.
 	described, located bool
 	owned              fact.Answer
@@ -30,9 +29,8 @@ type member struct {
 	links
 }
 
-// links holds for one scan.
+// links holds for one selection.
 type links struct {
-	scan                            uint64
 	place                           int
 	parent, firstChild, nextSibling *member
 	// remembered is set where the ledger knows the process, and taken where it is a candidate.
@@ -53,53 +51,59 @@ func (m *member) name() string {
 	return m.key
 }
 
-// list brings the members up to date, and returns them in the table's order, until its next call.
-func (o *Observer) list() ([]*member, error) {
+// list brings the members and their order up to date.
+func (o *Observer) list() error {
 	entries, err := o.source.List()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if o.scans++; o.known == nil {
 		o.known = make(map[int]*member, len(entries))
 	}
-	all := slices.Grow(o.order[:0], len(entries))[:len(entries)]
-	o.order = all
-	clear(all[len(all):cap(all)])
+	o.unsettled = o.unsettled || len(entries) != len(o.order)
+	o.order = slices.Grow(o.order[:0], len(entries))[:len(entries)]
+	clear(o.order[len(entries):cap(o.order)])
 	for i := range entries {
-		entry := &entries[i]
-		m := all[i] // most stand where they stood in the last scan
+		entry, m := &entries[i], o.order[i] // most stand where they stood in the last scan
 		if m == nil || m.scan != o.scans-1 || m.PID != entry.PID {
-			m = o.known[entry.PID]
+			m, o.unsettled = o.known[entry.PID], true
 		}
-		if m == nil || m.ID != entry.ID || m.image != entry.Image || m.listedAsMine != entry.Mine || entry.Mine && !m.described {
+		if m == nil || m.ID != entry.ID || m.image != entry.Image || m.Mine != entry.Mine || m.Mine && !m.described {
 			if m, err = o.describe(entry, m); err != nil {
 				o.Forget()
-				return nil, fmt.Errorf("cannot read process %d: %w", entry.PID, err)
+				return fmt.Errorf("cannot read process %d: %w", entry.PID, err)
 			}
-			o.known[entry.PID] = m
+			o.known[entry.PID], o.unsettled = m, true
 		}
-		m.Row, m.Wiring, m.Activity = entry.Row, uninspected, nil
-		m.links, all[i] = links{scan: o.scans, place: i}, m
+		o.unsettled = o.unsettled || m.Parent != entry.Parent || m.Session != entry.Session || m.HasTerminal != entry.HasTerminal
+		m.Row, m.scan, o.order[i] = entry.Row, o.scans, m
 	}
-	if len(o.known) > len(all) {
+	if len(o.known) > len(entries) {
 		maps.DeleteFunc(o.known, func(_ int, m *member) bool { return m.scan != o.scans })
 	}
-	for _, m := range slices.Backward(all) {
+	return nil
+}
+
+// link builds the tree, and clears what the last selection left in it.
+func (o *Observer) link() {
+	for i, m := range o.order {
+		m.links, m.Wiring, m.Activity = links{place: i}, uninspected, nil
+	}
+	for _, m := range slices.Backward(o.order) {
 		if m.parent = o.known[m.Parent]; m.parent != nil {
 			m.nextSibling, m.parent.firstChild = m.parent.firstChild, m
 		}
 	}
-	return all, nil
 }
 
 // describe fails only where the fault is the observer's: a terminal or a client that went
 // unrecognised would change the verdicts on all below it.
 func (o *Observer) describe(entry *proc.Entry, earlier *member) (*member, error) {
-	m := &member{Process: fact.Process{Traits: undescribed}, image: entry.Image, listedAsMine: entry.Mine}
+	m := &member{Process: fact.Process{Traits: undescribed}, image: entry.Image}
 	if !entry.Mine {
 		return m, nil
 	}
-	description, err := o.source.Describe(entry.ID)
+	description, err := o.source.DescribeEntry(entry)
 	dying := errors.Is(err, proc.ErrGone) || err == nil && len(description.Args) == 0 && description.Exe == ""
 	switch {
 	case store.Exhausted(err):
@@ -109,7 +113,7 @@ func (o *Observer) describe(entry *proc.Entry, earlier *member) (*member, error)
 	case dying || err != nil:
 		return m, nil
 	}
-	m.Traits, m.target = client.Describe(description)
+	m.Traits, m.target = o.describer.Describe(description)
 	// One with no arguments was caught in the middle of an exec.
 	m.args, m.described = description.Args, len(description.Args) > 0
 	if m.Role != fact.NoRole || len(m.Markers) > 0 || m.target.Kind != command.Program || m.ServerName {
@@ -120,16 +124,16 @@ func (o *Observer) describe(entry *proc.Entry, earlier *member) (*member, error)
 
 // locate finds the PID namespaces of clients and of what carries a marker. The rest matter only
 // where a marker in another namespace could name them.
-func (o *Observer) locate(all []*member) {
+func (o *Observer) locate() {
 	elsewhere := false
-	for _, m := range all {
+	for _, m := range o.order {
 		if m.Role != fact.NoRole || len(m.Markers) > 0 {
 			o.locateOne(m)
 			elsewhere = elsewhere || m.Namespace != 0
 		}
 	}
 	if elsewhere {
-		for _, m := range all {
+		for _, m := range o.order {
 			o.locateOne(m)
 		}
 	}
@@ -142,4 +146,5 @@ func (o *Observer) locateOne(m *member) {
 	traits := *m.Traits // an earlier observation may hold the old ones
 	traits.Namespace, traits.InnerPID = o.source.Namespace(m.ID)
 	m.Traits, m.located = &traits, traits.Namespace == 0 || traits.InnerPID != 0
+	o.unsettled = o.unsettled || !m.located
 }

@@ -4,6 +4,7 @@ package observe
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -18,7 +19,7 @@ import (
 // Source is a process table.
 type Source interface {
 	List() ([]proc.Entry, error)
-	Describe(fact.ID) (proc.Description, error)
+	DescribeEntry(*proc.Entry) (proc.Description, error)
 	Owns(fact.ID) fact.Answer
 	Hides(pid int) bool
 	Namespace(fact.ID) (namespace uint64, innerPID int)
@@ -36,6 +37,11 @@ type Observer struct {
 	order     []*member
 	scans     uint64
 	catalogue *reconcile.Catalogue
+	describer client.Describer
+
+	selection selection
+	// unsettled is set where the table has changed since the selection, or that could not be finished.
+	unsettled bool
 }
 
 // New returns an observer for the user with the given places.
@@ -45,7 +51,7 @@ func New(source Source, places client.Places, catalogue *reconcile.Catalogue) *O
 
 // Forget makes the next scan read everything again.
 func (o *Observer) Forget() {
-	o.known, o.order = nil, nil
+	o.known, o.order, o.selection = nil, nil, selection{}
 	o.source.Forget()
 }
 
@@ -59,40 +65,67 @@ const (
 	Involved Breadth = true
 )
 
-// Observe looks at the machine. What is tied is inspected like what the lineage holds.
+// selection is who is inspected, and who is in the observation. It stands while all that it was
+// made from does.
+type selection struct {
+	chosen, shown []*member
+
+	breadth Breadth
+	edition reconcile.Edition
+	lineage fact.Lineage
+}
+
+// Observe looks at the machine. What is tied is inspected like what the lineage holds; a change to
+// that counts from the next Forget.
 func (o *Observer) Observe(now time.Time, breadth Breadth, lineage fact.Lineage, tied func(fact.ID) bool) (fact.Observation, error) {
-	all, err := o.list()
-	if err != nil {
+	if err := o.list(); err != nil {
 		return fact.Observation{}, err
 	}
-	o.locate(all)
-	seen := fact.Observation{Time: now, StreamsUnreadable: o.source.StreamsErr() != nil, StartsFollowClock: o.places.System == "darwin"}
+	s := &o.selection
+	if o.unsettled || s.breadth != breadth || s.edition != o.catalogue.Edition() || !maps.Equal(s.lineage, lineage) {
+		o.unsettled = false
+		*s = o.choose(breadth, lineage, tied)
+	}
+	o.inspect(s.chosen)
+	seen := fact.Observation{
+		Time: now, Processes: make([]fact.Process, len(s.shown)), Hidden: o.hidden(s.chosen, lineage),
+		StreamsUnreadable: o.source.StreamsErr() != nil, StartsFollowClock: o.places.System == "darwin",
+	}
+	if self := o.known[os.Getpid()]; self != nil {
+		seen.Self = self.ID
+	}
+	for i, m := range s.shown {
+		seen.Processes[i] = m.Process
+		seen.Processes[i].Mine = o.mine(m)
+	}
+	return seen, nil
+}
+
+func (o *Observer) choose(breadth Breadth, lineage fact.Lineage, tied func(fact.ID) bool) selection {
+	o.link()
+	o.locate()
 	var seeds []*member
 	if self := o.known[os.Getpid()]; self != nil {
-		seen.Self, seeds = self.ID, append(seeds, self)
+		seeds = append(seeds, self)
 	}
 	for id := range lineage {
 		if m := o.known[id.PID]; m != nil && m.ID == id {
 			m.remembered, seeds = true, append(seeds, m)
 		}
 	}
-	chosen := o.candidates(all, func(m *member) bool { return m.remembered || o.suspect(m) || tied(m.ID) })
-	o.inspect(chosen)
+	s := selection{shown: o.order, breadth: breadth, edition: o.catalogue.Edition(), lineage: maps.Clone(lineage)}
+	s.chosen = o.candidates(func(m *member) bool { return m.remembered || o.suspect(m) || tied(m.ID) })
 	if breadth == Involved {
-		all = o.involved(all, append(seeds, chosen...), lineage)
+		s.shown = o.involved(append(seeds, s.chosen...), lineage)
 	}
-	seen.Processes, seen.Hidden = make([]fact.Process, len(all)), o.hidden(chosen, lineage)
-	for i, m := range all {
-		m.Mine = o.mine(m)
-		seen.Processes[i] = m.Process
-	}
-	return seen, nil
+	return s
 }
 
 // mine makes sure of what the table says, which is dear enough to be left until it matters.
 func (o *Observer) mine(m *member) bool {
 	if m.Mine && m.owned == fact.Unreadable {
 		m.owned = o.source.Owns(m.ID)
+		o.unsettled = o.unsettled || m.owned == fact.Unreadable
 	}
 	return m.Mine && m.owned == fact.Yes
 }

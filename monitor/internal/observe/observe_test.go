@@ -41,6 +41,8 @@ func (t *table) step(r *rapid.T) {
 		t.kill(p)
 	case p.PID != 1 && oneIn(8, "execs"):
 		p.exec(line)
+	case oneIn(8, "starts a session"):
+		p.Session, p.HasTerminal = p.PID, oneIn(2, "has a terminal")
 	default:
 		env := []string{"A=1", "A=1", "A=1", "CLAUDECODE=1", marker(some("owner").PID), marker(7), fmt.Sprintf("TMUX=/s,%d,0", some("multiplexer").PID)}
 		child := t.start(p, line, rapid.SampledFrom(env).Draw(r, "variable"))
@@ -65,8 +67,8 @@ func TestPollsJudgeAsAFreshLookAtEverythingDoes(t *testing.T) {
 		processes := newTable()
 		processes.blind = rapid.Bool().Draw(r, "blind")
 		watcher, lineage := observerOf(processes, home), fact.Lineage{}
-		for range 10 {
-			for range rapid.IntRange(1, 6).Draw(r, "steps") {
+		for range 12 {
+			for range rapid.SampledFrom([]int{4, 9, 0, 1, 1}).Draw(r, "steps") {
 				processes.step(r)
 			}
 			polled, fresh := judge(r, watcher, Involved, lineage), judge(r, New(processes, watcher.places, watcher.catalogue), Whole, lineage)

@@ -88,9 +88,9 @@ func (t *table) List() ([]proc.Entry, error) {
 	return entries, nil
 }
 
-func (t *table) Describe(id fact.ID) (proc.Description, error) {
+func (t *table) DescribeEntry(entry *proc.Entry) (proc.Description, error) {
 	t.reads++
-	return t.find(id).Description, t.failure
+	return t.find(entry.ID).Description, t.failure
 }
 
 func (t *table) Namespace(id fact.ID) (namespace uint64, innerPID int) {

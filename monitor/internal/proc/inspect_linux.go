@@ -63,7 +63,8 @@ func (t *Table) listFiles(ids []fact.ID) (same bool) {
 	}
 	for _, id := range ids {
 		old := t.survey.held[id]
-		if ran := t.runTimeOf(id.PID); old == nil || !old.complete || !ran.stillAt(old.ran) {
+		// The observer has always run, and is never judged.
+		if ran := t.runTimeOf(id.PID); old == nil || !old.complete || !ran.stillAt(old.ran) && (!t.polled || id.PID != t.self) {
 			files := t.openFiles(id.PID)
 			t.survey.held[id], same = &heldFiles{files, ran}, same && old != nil && files.equal(old.openFiles)
 		}

@@ -21,6 +21,8 @@ type Entry struct {
 	fact.Row
 	// Image changes when the process runs another program or takes another title.
 	Image uint64
+	// Program is equal for two processes that seem to run the same file. Only Linux sets it.
+	Program uint64
 }
 
 // Description is a process's command line and environment. Both hold secrets.

@@ -15,6 +15,8 @@ type stat struct {
 	threads                        int
 	startTicks, cpuTicks, rssPages uint64
 	ignoredSignals, image          uint64
+	// program is equal for two processes with one name and one size of code.
+	program uint64
 }
 
 const (
@@ -35,6 +37,7 @@ func parseStat(line []byte) (stat, error) {
 		return stat{}, errBadStat
 	}
 	s := stat{state: line[shut+2], image: maphash.Bytes(imageSeed, line[open:shut])}
+	s.program = s.image
 	field, n := 3, uint64(0)
 	for _, c := range line[shut+2:] {
 		if c != ' ' { // a sign makes nonsense only of fields that are not read
@@ -60,7 +63,11 @@ func parseStat(line []byte) (stat, error) {
 			s.startTicks = n
 		case 24:
 			s.rssPages = n
-		case 26, 28: // the addresses of the code and the stack, which an exec moves
+		case 26: // the addresses of the code and the stack, which an exec moves
+			s.image, s.program = s.image*31+n, s.program-n
+		case 27:
+			s.program += n
+		case 28:
 			s.image = s.image*31 + n
 		case 33:
 			s.ignoredSignals = n

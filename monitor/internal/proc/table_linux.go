@@ -29,6 +29,7 @@ type system struct {
 	boot       string
 	namespace  uint64
 	uid        uint32
+	self       int
 	streamsErr error
 	reader
 
@@ -36,8 +37,10 @@ type system struct {
 	rows   rows
 	survey survey
 
-	lastBlock string
-	lastEnv   Environment
+	// These are of the last process that was described. Its neighbour is often its like.
+	lastProgram        uint64
+	lastExe, lastBlock string
+	lastEnv            Environment
 }
 
 func (s *system) open() error {
@@ -51,7 +54,7 @@ func (s *system) open() error {
 	}
 	s.namespace = s.namespaceOf(os.Getpid())
 	s.boot = fmt.Sprintf("%s/%d", bytes.TrimSpace(boot), s.namespace)
-	s.uid = uint32(os.Geteuid())
+	s.uid, s.self = uint32(os.Geteuid()), os.Getpid()
 	return nil
 }
 
@@ -113,7 +116,7 @@ func (s *system) entry(pid int) (entry Entry, living bool, err error) {
 	if err != nil {
 		return Entry{}, false, fmt.Errorf("process %d: %w", pid, err)
 	}
-	return Entry{Image: st.image, Row: fact.Row{
+	return Entry{Image: st.image, Program: st.program, Row: fact.Row{
 		ID:          fact.ID{PID: pid, Start: st.startTicks},
 		Parent:      st.parent,
 		Session:     st.session,
@@ -132,6 +135,13 @@ func (t *Table) Owns(id fact.ID) fact.Answer {
 	if t.uid != 0 {
 		return fact.Yes
 	}
+	// Since Linux 6.13 there is a call for it, at a quarter of the cost.
+	if fd, err := unix.PidfdOpen(id.PID, 0); err == nil {
+		defer closeFD(fd)
+		if info := (unix.PidfdInfo{}); unix.IoctlPidfdInfo(fd, &info) == nil {
+			return fact.Known(info.Ruid == 0)
+		}
+	}
 	status, err := t.read(id.PID, "status")
 	if err != nil {
 		return fact.Unreadable
@@ -147,6 +157,12 @@ func (t *Table) Hides(pid int) bool {
 
 // Describe reads a process's command line and environment.
 func (t *Table) Describe(id fact.ID) (Description, error) {
+	return t.DescribeEntry(&Entry{Row: fact.Row{ID: id}})
+}
+
+// DescribeEntry is Describe for a row of the last listing, which can spare a call.
+func (t *Table) DescribeEntry(entry *Entry) (Description, error) {
+	id := entry.ID
 	line, err := t.read(id.PID, "cmdline")
 	if err != nil {
 		return Description{}, err
@@ -161,8 +177,17 @@ func (t *Table) Describe(id fact.ID) (Description, error) {
 	if main := d.Env.Get("SYSTEMD_EXEC_PID"); main != "" {
 		d.Service = main == strconv.Itoa(id.PID)
 	}
-	d.Exe = t.link(id.PID, "exe")
+	d.Exe = t.executable(entry, d.Args)
 	return d, nil
+}
+
+// executable does not ask again about a process that has the name and the size of code of the last
+// one, and that too calls itself by the path at which that one's program really lies.
+func (s *system) executable(entry *Entry, args []string) string {
+	if entry.Program == 0 || entry.Program != s.lastProgram || len(args) == 0 || args[0] != s.lastExe {
+		s.lastProgram, s.lastExe = entry.Program, s.link(entry.PID, "exe")
+	}
+	return s.lastExe
 }
 
 // environmentOf lets neighbours with one environment share it.

@@ -4,6 +4,9 @@ package proc
 
 import "unowned/monitor/internal/fact"
 
+// DescribeEntry is Describe.
+func (t *Table) DescribeEntry(entry *Entry) (Description, error) { return t.Describe(entry.ID) }
+
 // Namespace returns zeros: only Linux has PID namespaces.
 func (*Table) Namespace(fact.ID) (namespace uint64, innerPID int) { return 0, 0 }
 

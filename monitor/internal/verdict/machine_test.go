@@ -228,7 +228,7 @@ func (m *machine) observe() fact.Observation {
 			row.Sessionless = true
 			row.Session, row.Job, wiring.Stdin, wiring.Stdout, wiring.Links = 0, 0, fact.Stream{}, fact.Stream{}, nil
 		}
-		traits, _ := client.Describe(p.Description)
+		traits, _ := new(client.Describer).Describe(p.Description)
 		traits.Namespace, traits.InnerPID = p.Namespace, p.InnerPID
 		activity := p.activity
 		if activity == nil && traits.Role == fact.Session {
