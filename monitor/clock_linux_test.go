@@ -61,3 +61,20 @@ func TestTimeThatDidNotPassEndsNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestTimeAloneChangesAVerdictAtTheNextPoll(t *testing.T) {
+	r := newRig(t, "[idle]\nsession = '1m'\n")
+	starter, worker := r.session("claude", "-p")
+	r.status(worker, "busy")
+	r.kill(starter)
+	for passed := time.Duration(0); passed <= time.Minute; passed += 10 * time.Second {
+		want := report.Unsure
+		if passed == time.Minute {
+			want = report.Orphaned // it has stalled
+		}
+		if now := r.poll().Report; verdictOn(now, worker) != want {
+			t.Fatalf("after %v: %+v", passed, now)
+		}
+		r.advance(10*time.Second, 10*time.Second, 0)
+	}
+}

@@ -10,6 +10,8 @@ import (
 type configuration struct {
 	folder settings.Folder
 	loaded bool
+	// readings counts how often either file has been read.
+	readings uint64
 
 	settings      settings.Settings
 	settingsStamp store.Stamp
@@ -27,14 +29,14 @@ func (c *configuration) refresh() []report.Problem {
 		if loaded, c.settingsErr = c.folder.Load(); c.settingsErr == nil || !c.loaded {
 			c.settings = loaded
 		}
-		c.settingsStamp = stamp
+		c.settingsStamp, c.readings = stamp, c.readings+1
 	}
 	if stamp := store.StampOf(c.folder.KeepPath()); !c.loaded || c.keepErr != nil || !stamp.Same(c.keepStamp) {
 		var loaded []settings.KeepRule
 		if loaded, c.keepErr = c.folder.KeepRules(); c.keepErr == nil {
 			c.keep = loaded
 		}
-		c.keepStamp = stamp
+		c.keepStamp, c.readings = stamp, c.readings+1
 	}
 	c.loaded = true
 	var problems []report.Problem

@@ -22,7 +22,6 @@ import (
 	"unowned/monitor/internal/proc"
 	"unowned/monitor/internal/reconcile"
 	"unowned/monitor/internal/trend"
-	"unowned/monitor/internal/verdict"
 	"unowned/monitor/report"
 	"unowned/monitor/settings"
 )
@@ -82,6 +81,7 @@ type Monitor struct {
 	lineage    fact.Lineage
 	sleepMarks []fact.SleepMark
 	trends     trend.Trends
+	lastPoll   poll
 	// machineMemory is zero if it cannot be read, which turns off a threshold that is a share of it.
 	machineMemory uint64
 	// watching is set while this is the watcher, whose lineage is then the newest there is.
@@ -131,56 +131,6 @@ func (m *Monitor) Scan() (report.Report, error) {
 		return report.Report{}, err
 	}
 	return judgement.Report, nil
-}
-
-// depth says how much a scan may take on trust from earlier ones, and how much it has to cover.
-type depth uint8
-
-const (
-	cached depth = iota
-	// afresh is for a scan that is acted on.
-	afresh
-	// reportOnly is cached, and has no word on the processes that nothing ties to an agent.
-	reportOnly
-)
-
-func (m *Monitor) judge(how depth) (*verdict.Judgement, error) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	problems := append(m.config.refresh(), m.standing...)
-	if !m.watching {
-		for _, err := range m.recall() {
-			problems = append(problems, problem(err))
-		}
-	}
-	if how == afresh {
-		m.forget()
-	}
-	m.catalogue.NextScan()
-	now := m.clocks()
-	seen, err := m.observer.Observe(now.wall, observe.Breadth(how == reportOnly), m.lineage, m.tied)
-	if err != nil {
-		return nil, err
-	}
-	seen.Sleep = fact.Sleep{Total: now.asleep, Marks: m.sleepMarks}
-	judgement := verdict.Judge(seen, verdict.Rules{
-		Settings: m.config.settings, Keep: m.config.keep, KeepUnreadable: m.config.keepErr != nil,
-		Lineage: m.lineage, Titles: client.Titles(), Ties: m.ties,
-	})
-	m.lineage = judgement.Lineage
-	m.reconcile(judgement)
-	r := &judgement.Report
-	r.Repeats = judgement.Repeats()
-	m.trends.Apply(r, seen.Time, m.config.settings.Alert.Runaway)
-	r.Gauges = verdict.Gauges(*r, m.config.settings.Alert, m.machineMemory)
-	r.Alerts, r.Problems = report.AlertsOf(r.Gauges), append(m.catalogue.Problems(), problems...)
-	return judgement, nil
-}
-
-// forget is for the holder of the mutex.
-func (m *Monitor) forget() {
-	m.observer.Forget()
-	m.catalogue.Forget()
 }
 
 // Explain says who owns a process, and how that is known.

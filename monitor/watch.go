@@ -112,7 +112,7 @@ func (w *Watcher) poll() (Update, *verdict.Judgement) {
 		m.forget()
 		m.mutex.Unlock()
 	}
-	judgement, err := m.judge(reportOnly)
+	judgement, err := m.judge(polled)
 	m.mutex.Lock()
 	update := Update{Err: err, Settings: m.config.settings, Keep: m.config.keep}
 	m.mutex.Unlock()

@@ -1,6 +1,10 @@
 package observe
 
-import "unowned/monitor/internal/fact"
+import (
+	"unowned/monitor/internal/command"
+	"unowned/monitor/internal/fact"
+	"unowned/monitor/internal/reconcile"
+)
 
 // maxWrappers is how far above a suspect its chain can begin: disclaimer > npm exec > sh > node.
 const maxWrappers = 4
@@ -38,4 +42,26 @@ func (o *Observer) candidates(suspect func(*member) bool) []*member {
 // no sessions, that is any but a known wrapper.
 func mayWrap(p *member) bool {
 	return p.Mine && p.PID > 1 && p.Program != fact.Init && p.Lasting == "" && (p.Wraps || !p.Sessionless) && (!p.HasTerminal || !p.LeadsSession())
+}
+
+// suspect is true of a process that is an agent, or shows some sign of having been started by one.
+func (o *Observer) suspect(m *member) bool {
+	// These may be in some project's config, which only their folder can show.
+	mayBeServer := m.ServerName || m.target.Kind != command.Program && !m.LeadsSession() && m.Program != fact.Shell
+	return m.Role != fact.NoRole || len(m.Markers) > 0 || m.Form != fact.NoForm || mayBeServer || o.match(m).client != ""
+}
+
+// match is how a command compares with the entries that hold in every project.
+type match struct {
+	edition reconcile.Edition
+	client  fact.Client
+	loose   bool
+}
+
+func (o *Observer) match(m *member) match {
+	if edition := o.catalogue.Edition(); m.match.edition != edition {
+		m.match.edition = edition
+		m.match.client, m.match.loose = o.catalogue.Configured(m.target, "")
+	}
+	return m.match
 }

@@ -26,6 +26,9 @@ type member struct {
 	args  []string
 	match match
 	key   string
+
+	lastInspection *proc.Inspection
+	lastWiring     *fact.Wiring
 	links
 }
 

@@ -3,14 +3,12 @@
 package observe
 
 import (
-	"cmp"
 	"maps"
 	"os"
 	"slices"
 	"time"
 
 	"unowned/monitor/internal/client"
-	"unowned/monitor/internal/command"
 	"unowned/monitor/internal/fact"
 	"unowned/monitor/internal/proc"
 	"unowned/monitor/internal/reconcile"
@@ -147,74 +145,4 @@ func (o *Observer) hidden(chosen []*member, lineage fact.Lineage) []int {
 	}
 	slices.Sort(missing)
 	return slices.DeleteFunc(slices.Compact(missing), func(pid int) bool { return !o.source.Hides(pid) })
-}
-
-// suspect is true of a process that is an agent, or shows some sign of having been started by one.
-func (o *Observer) suspect(m *member) bool {
-	// These may be in some project's config, which only their folder can show.
-	mayBeServer := m.ServerName || m.target.Kind != command.Program && !m.LeadsSession() && m.Program != fact.Shell
-	return m.Role != fact.NoRole || len(m.Markers) > 0 || m.Form != fact.NoForm || mayBeServer || o.match(m).client != ""
-}
-
-// match is how a command compares with the entries that hold in every project.
-type match struct {
-	edition reconcile.Edition
-	client  fact.Client
-	loose   bool
-}
-
-func (o *Observer) match(m *member) match {
-	if edition := o.catalogue.Edition(); m.match.edition != edition {
-		m.match.edition = edition
-		m.match.client, m.match.loose = o.catalogue.Configured(m.target, "")
-	}
-	return m.match
-}
-
-func (o *Observer) inspect(chosen []*member) {
-	ids := make([]fact.ID, len(chosen))
-	for i, p := range chosen {
-		ids[i] = p.ID
-	}
-	inspections := o.source.Inspect(ids)
-	var outputs []string
-	wirings := make([]fact.Wiring, len(chosen))
-	for i, p := range chosen {
-		in := inspections[p.PID]
-		wirings[i] = in.Wiring
-		p.Wiring, p.MemoryBytes, p.CPU = &wirings[i], cmp.Or(in.MemoryBytes, p.MemoryBytes), cmp.Or(in.CPU, p.CPU)
-		p.ConfiguredIn, p.ConfiguredLoosely = o.configured(p)
-		if p.Stdout.Task = client.TaskSession(in.Output); p.Stdout.Task != "" {
-			outputs = append(outputs, in.Output)
-		}
-		p.Locks = client.Locks(in.Files)
-		if slices.ContainsFunc(p.Markers, func(m fact.Marker) bool { return m.Passing && m.Lock != "" }) {
-			p.LockLeft = client.LockLeft(o.placesOf(p))
-		}
-	}
-	for _, p := range chosen {
-		if p.Role == fact.Session {
-			p.Activity = client.Instance{
-				Row: p.Row, Client: p.Client, InnerPID: p.InnerPID, Args: p.args, Dir: p.Dir,
-				Places: o.placesOf(p), Files: inspections[p.PID].Files, Outputs: outputs,
-			}.Activity()
-		}
-	}
-}
-
-// configured looks in the project's files only for a process that may have been cut off.
-func (o *Observer) configured(p *member) (name fact.Client, loose bool) {
-	found := o.match(p)
-	if found.client == "" && (p.Stdin.Broken() && p.Stdout.Broken() || o.source.StreamsErr() != nil && (p.ServerName || p.target.Kind != command.Program)) {
-		return o.catalogue.Configured(p.target, p.Dir)
-	}
-	return found.client, found.loose
-}
-
-func (o *Observer) placesOf(p *member) client.Places {
-	env := p.env
-	if env == nil {
-		return o.places
-	}
-	return client.Places{System: o.places.System, Root: o.places.Root, Cwd: p.Dir, Home: cmp.Or(env.Get("USERPROFILE"), env.Get("HOME"), o.places.Home), Env: env}
 }

@@ -23,13 +23,13 @@ func (o *Observer) Server(name fact.Client, chain []*fact.Process, owner *fact.P
 	switch {
 	case owner != nil:
 		known := o.known[owner.PID]
-		s.Owner, s.Scope.Places, s.Scope.Role, s.Scope.Args = known.name(), o.placesOf(known), owner.Role, known.args
+		s.Owner, s.Scope.Places, s.Scope.Role, s.Scope.Args = known.name(), o.placesOf(known, owner.Dir), owner.Role, known.args
 		// A daemon or an app serves many projects, and starts each one's servers in its folder.
 		if owner.Role == fact.Session {
 			s.Scope.Dir = cmp.Or(owner.Dir, root.Dir)
 		}
 	case len(root.Markers) > 0: // it has its dead owner's environment
-		s.Owner, s.Scope.Places = fmt.Sprint(root.Markers, client.TokenOf(strings.Join(root.env, "\x00"))), o.placesOf(root)
+		s.Owner, s.Scope.Places = fmt.Sprint(root.Markers, client.TokenOf(strings.Join(root.env, "\x00"))), o.placesOf(root, root.Dir)
 	}
 	if dir := client.ProjectOf(name, s.Env); dir != "" {
 		s.Scope.Dir = dir

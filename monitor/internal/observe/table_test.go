@@ -29,7 +29,7 @@ type table struct {
 type process struct {
 	proc.Entry
 	proc.Description
-	fact.Wiring
+	proc.Inspection
 	namespace uint64
 	innerPID  int
 }
@@ -100,7 +100,7 @@ func (t *table) Namespace(id fact.ID) (namespace uint64, innerPID int) {
 func (t *table) Inspect(ids []fact.ID) map[int]*proc.Inspection {
 	inspections := map[int]*proc.Inspection{}
 	for _, id := range ids {
-		inspections[id.PID] = &proc.Inspection{Wiring: t.find(id).Wiring}
+		inspections[id.PID] = &t.find(id).Inspection
 	}
 	return inspections
 }
@@ -125,10 +125,14 @@ func observerOf(source Source, home string) *Observer {
 
 type failer interface{ Fatal(args ...any) }
 
-func judge(t failer, o *Observer, breadth Breadth, lineage fact.Lineage) *verdict.Judgement {
+func look(t failer, o *Observer, breadth Breadth, lineage fact.Lineage) fact.Observation {
 	seen, err := o.Observe(noon, breadth, lineage, func(fact.ID) bool { return false })
 	if err != nil {
 		t.Fatal(err)
 	}
-	return verdict.Judge(seen, verdict.Rules{Settings: settings.Defaults(), Lineage: lineage})
+	return seen
+}
+
+func judge(t failer, o *Observer, breadth Breadth, lineage fact.Lineage) *verdict.Judgement {
+	return verdict.Judge(look(t, o, breadth, lineage), verdict.Rules{Settings: settings.Defaults(), Lineage: lineage})
 }

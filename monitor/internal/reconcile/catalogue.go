@@ -71,6 +71,14 @@ func (c *Catalogue) NextScan() {
 	clear(c.reconciled)
 }
 
+// AsBefore stands for asking again about each server of the last scan.
+func (c *Catalogue) AsBefore() {
+	c.reconciled, c.earlier = c.earlier, c.reconciled
+	for _, config := range c.order {
+		config.scan = c.scans
+	}
+}
+
 func (c *Catalogue) unused(config *config) bool { return config.scan != c.scans }
 
 // Edition is that of this scan.

@@ -14,7 +14,12 @@ func Gauges(r report.Report, limits settings.Alert, machineMemory uint64) []repo
 		return report.Gauge{Kind: kind, Value: uint64(n), Limit: uint64(limit), Message: message}
 	}
 	orphans, off, conflicts, runaways := r.With(report.Orphaned), r.Off(), r.Conflicts(), r.Runaways()
-	resting, servers := r.Resting(), r.Servers()
+	resting, servers := r.Resting(), 0
+	for i := range r.Groups {
+		if r.Groups[i].Kind == report.Server {
+			servers++
+		}
+	}
 	offMessage := report.Count(len(off), "server") + " running although off"
 	if len(off) == 0 {
 		offMessage = report.Count(len(conflicts), "server") + " switched off to no effect"
@@ -26,7 +31,7 @@ func Gauges(r report.Report, limits settings.Alert, machineMemory uint64) []repo
 		{Kind: report.MemoryAlert, Value: r.MemoryBytes, Limit: limits.Memory.Of(machineMemory), Message: "Agents are using " + report.Size(r.MemoryBytes)},
 		count(report.IdleSessionsAlert, len(resting), limits.IdleSessions, report.Count(len(resting), "idle session")),
 		count(report.SessionsAlert, len(r.Sessions), limits.Sessions, report.Count(len(r.Sessions), "session")+" open"),
-		count(report.ServersAlert, len(servers), limits.Servers, report.Count(len(servers), "MCP server")+" running"),
+		count(report.ServersAlert, servers, limits.Servers, report.Count(servers, "MCP server")+" running"),
 	}
 }
 

@@ -21,13 +21,25 @@ func (g *group) id() string { return g.root().id('g') }
 func stamp(t time.Time) time.Time { return t.Truncate(time.Second) }
 
 func (j *judge) report() report.Report {
-	r := report.Report{
-		Schema: report.Schema, Time: stamp(j.seen.Time),
-		Sessions: []report.Session{}, Groups: make([]report.Group, 0, len(j.groups)), Alerts: []report.Alert{}, Problems: []report.Problem{},
+	r := report.Report{Schema: report.Schema, Groups: make([]report.Group, len(j.groups)), Alerts: []report.Alert{}, Problems: []report.Problem{}}
+	for i, g := range j.groups {
+		r.Groups[i] = j.shown(g)
 	}
-	for _, g := range j.groups {
-		shown := j.shown(g)
-		r.Groups = append(r.Groups, shown)
+	j.measure(&r)
+	return r
+}
+
+// measure fills in the times, memory and CPU use of a report's groups, and its sessions.
+func (j *judge) measure(r *report.Report) {
+	r.Time, r.MemoryBytes, r.Sessions = stamp(j.seen.Time), 0, []report.Session{}
+	for i, g := range j.groups {
+		shown := &r.Groups[i]
+		shown.Started, shown.MemoryBytes, shown.CPUSeconds = g.root().Started.Round(10*time.Millisecond), 0, 0
+		for _, n := range g.members {
+			if shown.CPUSeconds += n.CPU.Seconds(); n.Program != fact.Container {
+				shown.MemoryBytes += n.MemoryBytes
+			}
+		}
 		if shown.Verdict != report.Kept || g.root().lasting() == "" {
 			r.MemoryBytes += shown.MemoryBytes
 		}
@@ -38,24 +50,24 @@ func (j *judge) report() report.Report {
 		}
 		s := j.session(n)
 		s.MemoryBytes = s.OwnMemoryBytes
-		addTree(&s, r, n.PID)
+		addTree(&s, r.Groups, n.PID)
 		r.Sessions = append(r.Sessions, s)
 		if n.group == nil {
 			r.MemoryBytes += s.OwnMemoryBytes
 		}
 	}
-	return r
 }
 
 // addTree adds to a session what it owns, and what the agents among that own in turn.
-func addTree(s *report.Session, r report.Report, owner int) {
-	counted := map[string]bool{}
+func addTree(s *report.Session, groups []report.Group, owner int) {
+	counted := make([]bool, len(groups))
 	for owners := []int{owner}; len(owners) > 0; owners = owners[1:] {
-		for _, g := range r.OwnedBy(owners[0]) {
-			if counted[g.ID] || g.Verdict == report.Kept && g.Kind == report.Other {
+		for i := range groups {
+			g := &groups[i]
+			if !g.OwnerAlive || g.OwnerPID != owners[0] || counted[i] || g.Verdict == report.Kept && g.Kind == report.Other {
 				continue
 			}
-			counted[g.ID], s.MemoryBytes, s.CPUSeconds = true, s.MemoryBytes+g.MemoryBytes, s.CPUSeconds+g.CPUSeconds
+			counted[i], s.MemoryBytes, s.CPUSeconds = true, s.MemoryBytes+g.MemoryBytes, s.CPUSeconds+g.CPUSeconds
 			if g.Kind != report.Server {
 				owners = append(owners, g.PIDs...)
 			} else if g.OwnerPID == owner {
@@ -69,7 +81,7 @@ func (j *judge) shown(g *group) report.Group {
 	root := g.root()
 	shown := report.Group{
 		ID: g.id(), Kind: j.kindOf(g), Label: root.Label, Client: string(g.owner.client), ClientName: j.title(g.owner.client),
-		OwnerPID: g.owner.shownPID(), OwnerAlive: g.owner.alive == fact.Yes, Cwd: report.Clean(root.Dir), Started: root.Started.Round(10 * time.Millisecond),
+		OwnerPID: g.owner.shownPID(), OwnerAlive: g.owner.alive == fact.Yes, Cwd: report.Clean(root.Dir),
 		Ports: []int{}, Verdict: g.verdict, Reasons: g.reasons, Doubts: append([]report.Doubt{}, g.doubts.kinds...),
 		Shell: root.Program == fact.Shell && j.isToolShell(root), Detached: g.detached, MoreCommands: j.hasMoreCommands(g), Container: g.holdsContainer(),
 	}
@@ -78,11 +90,7 @@ func (j *judge) shown(g *group) report.Group {
 	}
 	for _, n := range g.members {
 		shown.PIDs = append(shown.PIDs, n.PID)
-		shown.CPUSeconds += n.CPU.Seconds()
 		shown.Ports = append(shown.Ports, n.Ports...)
-		if n.Program != fact.Container {
-			shown.MemoryBytes += n.MemoryBytes
-		}
 	}
 	slices.Sort(shown.Ports)
 	shown.Ports = slices.Compact(shown.Ports)

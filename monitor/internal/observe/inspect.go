@@ -1,0 +1,67 @@
+package observe
+
+import (
+	"cmp"
+	"slices"
+
+	"unowned/monitor/internal/client"
+	"unowned/monitor/internal/command"
+	"unowned/monitor/internal/fact"
+	"unowned/monitor/internal/proc"
+)
+
+// inspect gives the candidates their wiring, and the sessions among them their activity.
+func (o *Observer) inspect(chosen []*member) {
+	ids := make([]fact.ID, len(chosen))
+	for i, p := range chosen {
+		ids[i] = p.ID
+	}
+	inspections := o.source.Inspect(ids)
+	var outputs []string
+	for _, p := range chosen {
+		in := inspections[p.PID]
+		p.Wiring, p.MemoryBytes, p.CPU = o.wiringOf(p, in), cmp.Or(in.MemoryBytes, p.MemoryBytes), cmp.Or(in.CPU, p.CPU)
+		if p.Stdout.Task != "" {
+			outputs = append(outputs, in.Output)
+		}
+	}
+	for _, p := range chosen {
+		if p.Role == fact.Session {
+			p.Activity = client.Instance{
+				Row: p.Row, Client: p.Client, InnerPID: p.InnerPID, Args: p.args, Dir: p.Dir,
+				Places: o.placesOf(p, p.Dir), Files: inspections[p.PID].Files, Outputs: outputs,
+			}.Activity()
+		}
+	}
+}
+
+// wiringOf returns the last scan's Wiring if that still holds. An earlier observation may have it,
+// so it is never changed.
+func (o *Observer) wiringOf(p *member, in *proc.Inspection) *fact.Wiring {
+	name, loose := o.configured(p, &in.Wiring)
+	lockLeft := slices.ContainsFunc(p.Markers, func(m fact.Marker) bool { return m.Passing && m.Lock != "" }) && client.LockLeft(o.placesOf(p, in.Dir))
+	if last := p.lastWiring; in != p.lastInspection || name != last.ConfiguredIn || loose != last.ConfiguredLoosely || lockLeft != last.LockLeft {
+		wiring := in.Wiring
+		wiring.ConfiguredIn, wiring.ConfiguredLoosely, wiring.LockLeft = name, loose, lockLeft
+		wiring.Stdout.Task, wiring.Locks = client.TaskSession(in.Output), client.Locks(in.Files)
+		p.lastInspection, p.lastWiring = in, &wiring
+	}
+	return p.lastWiring
+}
+
+// configured looks in the project's files only for a process that may have been cut off.
+func (o *Observer) configured(p *member, w *fact.Wiring) (name fact.Client, loose bool) {
+	found := o.match(p)
+	if found.client == "" && (w.Stdin.Broken() && w.Stdout.Broken() || o.source.StreamsErr() != nil && (p.ServerName || p.target.Kind != command.Program)) {
+		return o.catalogue.Configured(p.target, w.Dir)
+	}
+	return found.client, found.loose
+}
+
+func (o *Observer) placesOf(p *member, dir string) client.Places {
+	env := p.env
+	if env == nil {
+		return o.places
+	}
+	return client.Places{System: o.places.System, Root: o.places.Root, Cwd: dir, Home: cmp.Or(env.Get("USERPROFILE"), env.Get("HOME"), o.places.Home), Env: env}
+}
