@@ -80,18 +80,11 @@ func parseUnixSocket(reply []byte) unixSocket {
 	return s
 }
 
-func dumpTCP() ([]tcpSocket, error) {
-	var sockets []tcpSocket
-	for _, family := range []byte{unix.AF_INET, unix.AF_INET6} {
-		request := make([]byte, inetRequestSize)
-		request[0], request[1] = family, unix.IPPROTO_TCP
-		native.PutUint32(request[4:], 1<<stateEstablished|1<<stateListen)
-		err := dump(request, inetReplySize, func(reply []byte) { sockets = append(sockets, parseTCPSocket(reply)) })
-		if err != nil {
-			return nil, err
-		}
-	}
-	return sockets, nil
+func dumpTCP(family byte, visit func(tcpSocket)) error {
+	request := make([]byte, inetRequestSize)
+	request[0], request[1] = family, unix.IPPROTO_TCP
+	native.PutUint32(request[4:], 1<<stateEstablished|1<<stateListen)
+	return dump(request, inetReplySize, func(reply []byte) { visit(parseTCPSocket(reply)) })
 }
 
 func parseTCPSocket(reply []byte) tcpSocket {

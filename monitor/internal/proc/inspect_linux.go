@@ -41,7 +41,7 @@ func (t *Table) Inspect(ids []fact.ID) map[int]*Inspection {
 		all[i] = t.survey.held[id].openFiles
 		all[i].descriptors = slices.Clone(all[i].descriptors)
 		for j := range all[i].descriptors {
-			if d := &all[i].descriptors[j]; d.isSocket() && !sockets.describe(d) {
+			if d := &all[i].descriptors[j]; d.isSocket() && !sockets.describe(d, bothFamilies) {
 				all[i].complete = all[i].complete && t.harmlessSocket(all[i].pid, d.number, &sockets)
 			}
 		}
@@ -110,7 +110,7 @@ func (end looseEnd) moved(sockets *socketTable) bool {
 	if d.isPipe() {
 		d.far = probePipe(end.pid, d)
 	} else {
-		sockets.describe(&d)
+		sockets.describe(&d, ownFamily)
 	}
 	return !d.equal(end.examined)
 }

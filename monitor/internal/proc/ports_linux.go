@@ -1,7 +1,11 @@
 package proc
 
+import "golang.org/x/sys/unix"
+
 // PortsErr says why listening ports and their callers cannot be read.
 func (*Table) PortsErr() error {
-	_, err := dumpTCP()
-	return err
+	var sockets socketTable
+	sockets.loadTCP(unix.AF_INET)
+	sockets.loadTCP(unix.AF_INET6)
+	return sockets.err
 }

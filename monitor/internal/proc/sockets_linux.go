@@ -3,7 +3,10 @@ package proc
 import (
 	"net/netip"
 	"path"
+	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"unowned/monitor/internal/fact"
 )
@@ -15,22 +18,34 @@ type socketTable struct {
 	accepted map[string][]uint32
 
 	tcp       []tcpSocket
-	tcpLoaded bool
+	families  []byte // those that tcp has
 	byInode   map[uint32]tcpSocket
 	byAddress map[[2]netip.AddrPort]uint32
 
 	err error
 }
 
+// reach says which TCP sockets are read. Each family costs the kernel a walk through its whole table.
+type reach bool
+
+const (
+	bothFamilies reach = false
+	// ownFamily shows an IPv4 socket's state and its number of callers, but may not find who they are.
+	ownFamily reach = true
+)
+
 // describe fills in a socket's descriptor, and reports whether the socket is known.
-func (t *socketTable) describe(d *descriptor) bool {
+func (t *socketTable) describe(d *descriptor, how reach) bool {
 	inode := uint32(d.end >> endBits)
 	t.loadUnix()
 	if s, ok := t.unix[inode]; ok {
 		t.describeUnix(d, s)
 		return true
 	}
-	t.loadTCP()
+	t.loadTCP(unix.AF_INET)
+	if _, found := t.byInode[inode]; !found || how == bothFamilies {
+		t.loadTCP(unix.AF_INET6)
+	}
 	s, ok := t.byInode[inode]
 	if ok {
 		t.describeTCP(d, s)
@@ -54,20 +69,19 @@ func (t *socketTable) loadUnix() {
 	}
 }
 
-func (t *socketTable) loadTCP() {
-	if t.tcpLoaded {
+func (t *socketTable) loadTCP(family byte) {
+	if slices.Contains(t.families, family) {
 		return
 	}
-	t.tcpLoaded = true
-	sockets, err := dumpTCP()
+	if t.families = append(t.families, family); t.byInode == nil {
+		t.byInode, t.byAddress = map[uint32]tcpSocket{}, map[[2]netip.AddrPort]uint32{}
+	}
+	err := dumpTCP(family, func(s tcpSocket) {
+		t.tcp, t.byInode[s.inode], t.byAddress[[2]netip.AddrPort{s.local, s.remote}] = append(t.tcp, s), s, s.inode
+	})
 	if err != nil {
-		t.err = err
-		return
-	}
-	t.tcp, t.byInode, t.byAddress = sockets, map[uint32]tcpSocket{}, map[[2]netip.AddrPort]uint32{}
-	for _, s := range sockets {
-		t.byInode[s.inode] = s
-		t.byAddress[[2]netip.AddrPort{s.local, s.remote}] = s.inode
+		t.err, t.families = err, []byte{unix.AF_INET, unix.AF_INET6}
+		clear(t.byInode) // half a table would hide callers
 	}
 }
 
