@@ -54,7 +54,6 @@ func BenchmarkCost(b *testing.B) {
 type crowd struct {
 	*desktop
 	servers []string
-	ps      time.Duration
 }
 
 func newCrowd(b *testing.B, processes int) *crowd {
@@ -84,23 +83,26 @@ func newCrowd(b *testing.B, processes int) *crowd {
 
 func tell(figure float64, unit string) { fmt.Printf("\n%s%g %s\n", figurePrefix, figure, unit) }
 
-func (c *crowd) measure() {
-	cpuOf := func(command *exec.Cmd) time.Duration {
-		c.must(command.Run())
-		return command.ProcessState.UserTime() + command.ProcessState.SystemTime()
-	}
-	var ratios []float64
-	var times []time.Duration
-	for range 15 {
-		scan, ps := cpuOf(c.command("scan", "--json")), cpuOf(exec.Command(needs(c.t, "ps"), "-eo", "pid,ppid,etime,rss,args"))
-		ratios, times = append(ratios, scan.Seconds()/ps.Seconds()), append(times, ps)
-	}
-	slices.Sort(ratios)
-	slices.Sort(times)
-	c.ps = times[len(times)/2]
-	tell(c.ps.Seconds()*1000, "ps-ms")
-	tell(ratios[len(ratios)/2], "scan/ps")
+func (c *crowd) cpuOf(command *exec.Cmd) time.Duration {
+	c.must(command.Run())
+	return command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+}
 
+func (c *crowd) cpuOfPS() time.Duration {
+	return c.cpuOf(exec.Command(needs(c.t, "ps"), "-eo", "pid,ppid,etime,rss,args"))
+}
+
+func median(measure func() float64) float64 {
+	figures := make([]float64, 9)
+	for i := range figures {
+		figures[i] = measure()
+	}
+	slices.Sort(figures)
+	return figures[len(figures)/2]
+}
+
+func (c *crowd) measure() {
+	tell(median(func() float64 { return c.cpuOf(c.command("scan", "--json")).Seconds() / c.cpuOfPS().Seconds() }), "scan/ps")
 	// A stand-in wakes once a second, as a real client does. Stopped, it is like a server at rest.
 	signal := func(names []string, signal os.Signal) {
 		for _, name := range names {
@@ -119,11 +121,16 @@ func (c *crowd) measure() {
 	c.measureExit()
 }
 
+// measurePolls goes by the quicker ps of before and after, as a shared machine's speed varies.
 func (c *crowd) measurePolls(watcher *exec.Cmd, name string) {
+	ps := func() float64 { return median(func() float64 { return c.cpuOfPS().Seconds() }) }
+	psBefore := ps()
 	time.Sleep(5 * time.Second)
 	before := c.cpuSoFar(watcher.Process.Pid)
 	time.Sleep(measuredPolls * time.Second)
-	tell((c.cpuSoFar(watcher.Process.Pid)-before).Seconds()/measuredPolls/c.ps.Seconds(), name+"-poll/ps")
+	poll := (c.cpuSoFar(watcher.Process.Pid) - before).Seconds() / measuredPolls
+	tell(poll*1000, name+"-poll-ms")
+	tell(poll/min(psBefore, ps()), name+"-poll/ps")
 	tell(float64(c.field(fmt.Sprintf("/proc/%d/statm", watcher.Process.Pid), 1)*os.Getpagesize())/1e6, name+"-MB")
 }
 
