@@ -68,5 +68,6 @@ func TestPIDRecycledAtEachStepOfAReap(t *testing.T) {
 		if !newcomer.frozen() || !strings.Contains(string(status), "ShdPnd:\t0000000000000000") {
 			t.Fatalf("at step %d the newcomer was signalled:\n%s", number, status)
 		}
+		w.crash(name + "-newcomer") // left, it would add steps to every later reap
 	}
 }
