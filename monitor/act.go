@@ -98,7 +98,7 @@ func (a *act) keep(judgement *verdict.Judgement, groups []report.Group) error {
 func (a *act) reaper() reap.Reaper {
 	return reap.Reaper{
 		Open: openHandle, OnlyKills: runtime.GOOS == "windows", Grace: a.Settings().Reap.Grace, Now: time.Now, Sleep: time.Sleep,
-		Journal: func(frozen, doomed []fact.ID) { a.note(a.ledger.SaveFrozen(frozen, doomed)) },
+		Journal: func(held []fact.Held) { a.note(a.ledger.SaveFrozen(held)) },
 	}
 }
 
@@ -128,19 +128,19 @@ func (m *Monitor) thawIfInterrupted() error {
 
 // thaw is for the holder of the Actions lock.
 func (m *Monitor) thaw() error {
-	frozen, doomed, err := m.ledger.Frozen()
+	held, err := m.ledger.Frozen()
 	if err != nil {
 		return ledger.SetAside(err)
 	}
-	if m.options.DryRun && len(doomed) > 0 {
+	if m.options.DryRun && fact.AnyDoomed(held) {
 		return errors.New("an action was cut short, and has left processes frozen: the next command that is no dry run finishes it")
 	}
-	killed, err := reap.Reaper{Open: openHandle}.Recover(frozen, doomed)
+	killed, err := reap.Reaper{Open: openHandle}.Recover(held)
 	if len(killed) > 0 {
 		err = errors.Join(err, m.ledger.Record(finishedAction(killed)),
 			fmt.Errorf("an action was cut short, so %s had to be killed: see `unowned log`", report.Count(len(killed), "frozen shell")))
 	}
-	return errors.Join(err, m.ledger.SaveFrozen(nil, nil))
+	return errors.Join(err, m.ledger.SaveFrozen(nil))
 }
 
 // finishedAction is the log entry for shells of which the journal knows only the identities.

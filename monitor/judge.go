@@ -35,7 +35,7 @@ type poll struct {
 func (m *Monitor) judge(how depth) (*verdict.Judgement, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	problems := append(m.config.refresh(), m.standing...)
+	problems := slices.Concat(m.config.refresh(), m.standing, m.recovered)
 	if !m.watching {
 		for _, err := range m.recall() {
 			problems = append(problems, problem(err))

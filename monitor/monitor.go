@@ -88,6 +88,8 @@ type Monitor struct {
 	watching bool
 	// standing are the problems that last as long as the Monitor.
 	standing []report.Problem
+	// recovered is what Open met in clearing up. A watcher shows it for a while.
+	recovered []report.Problem
 	// ties is set only for Run.
 	ties *fact.Ties
 }
@@ -118,7 +120,7 @@ func Open(options Options) (*Monitor, error) {
 	}
 	for _, err := range []error{m.thawIfInterrupted(), m.logKilledClean()} {
 		if err != nil {
-			m.standing = append(m.standing, problem(err))
+			m.recovered = append(m.recovered, problem(err))
 		}
 	}
 	return m, nil

@@ -110,6 +110,7 @@ func (w *Watcher) poll() (Update, *verdict.Judgement) {
 		w.trustedSince = now
 		m.mutex.Lock()
 		m.forget()
+		m.recovered = nil
 		m.mutex.Unlock()
 	}
 	judgement, err := m.judge(polled)

@@ -14,6 +14,9 @@ const maxLinks = 40
 
 // FollowLinks returns the file that a path leads to, even if that does not exist yet.
 func FollowLinks(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
 	for range maxLinks {
 		target, err := os.Readlink(path)
 		if err != nil {

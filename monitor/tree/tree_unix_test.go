@@ -25,3 +25,13 @@ func TestRemovalByNameFollowsNoLink(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestFollowLinksGoesUpFromWhereALinkLeads(t *testing.T) {
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	at := func(name string) string { return filepath.Join(dir, name) }
+	err = errors.Join(err, os.MkdirAll(at("dotfiles/inner"), 0o700), os.WriteFile(at("dotfiles/real"), nil, 0o600),
+		os.Symlink("dotfiles/inner", at("folder")), os.Symlink("folder/../real", at("link")))
+	if got := FollowLinks(at("link")); err != nil || got != at("dotfiles/real") {
+		t.Errorf("got %s and %v", got, err)
+	}
+}

@@ -2,7 +2,10 @@
 // It is plain data: no OS code, no command line and no environment value.
 package fact
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // ID names one process within one boot. A PID alone does not: PIDs are reused.
 type ID struct {
@@ -81,3 +84,14 @@ func (r *Row) ParentOf(child *Row) bool {
 
 // LeadsSession reports whether the process made a session of its own.
 func (r *Row) LeadsSession() bool { return r.Session == r.PID }
+
+// Held is a process that a reap has frozen. One that is Doomed may not run again.
+type Held struct {
+	ID
+	Doomed bool `json:"doomed,omitempty"`
+}
+
+// AnyDoomed reports whether to clear up would be to kill.
+func AnyDoomed(held []Held) bool {
+	return slices.ContainsFunc(held, func(h Held) bool { return h.Doomed })
+}

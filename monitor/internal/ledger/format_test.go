@@ -12,7 +12,7 @@ import (
 func TestFormatOneOpensWhole(t *testing.T) {
 	l, now := Ledger{Dir: formattest.Folder(t), Boot: "b"}, time.Date(2030, 1, 2, 0, 0, 0, 0, time.UTC)
 	lineage, lineageErr := l.Lineage()
-	frozen, doomed, frozenErr := l.Frozen()
+	frozen, frozenErr := l.Frozen()
 	marks, marksErr := l.SleepMarks()
 	said, saidErr := l.Said()
 	samples, historyErr := l.History(now)
@@ -21,7 +21,7 @@ func TestFormatOneOpensWhole(t *testing.T) {
 	must(t, errors.Join(lineageErr, frozenErr, marksErr, saidErr, historyErr, logErr, draftErr))
 	for path, rewrite := range map[string]func() error{
 		l.lineagePath(): func() error { return l.SaveLineage(lineage) },
-		l.journalPath(): func() error { return l.SaveFrozen(frozen, doomed) },
+		l.journalPath(): func() error { return l.SaveFrozen(frozen) },
 		l.sleepPath():   func() error { return l.SaveSleepMarks(marks) },
 		l.saidPath():    func() error { return l.SaveSaid(said) },
 		l.historyPath(): func() error { return errors.Join(l.TrimHistory(now), l.AddSample(samples[0]), l.AddSample(samples[1])) },

@@ -44,6 +44,7 @@ type tcpSocket struct {
 	inode         uint32
 	local, remote netip.AddrPort
 	listening     bool
+	family        byte
 }
 
 func dumpUnix(visit func(unixSocket)) error {
@@ -96,7 +97,7 @@ func parseTCPSocket(reply []byte) tcpSocket {
 		addr, _ := netip.AddrFromSlice(reply[addressAt : addressAt+size])
 		return netip.AddrPortFrom(addr.Unmap(), binary.BigEndian.Uint16(reply[portAt:]))
 	}
-	return tcpSocket{inode: native.Uint32(reply[68:]), local: address(8, 4), remote: address(24, 6), listening: reply[1] == stateListen}
+	return tcpSocket{family: reply[0], inode: native.Uint32(reply[68:]), local: address(8, 4), remote: address(24, 6), listening: reply[1] == stateListen}
 }
 
 // dump sends one sock_diag request, and visits each reply.

@@ -120,7 +120,7 @@ func (t *socketTable) describeTCP(d *descriptor, s tcpSocket) {
 	}
 	d.listening, d.port = true, int(s.local.Port())
 	for _, c := range t.tcp {
-		if !c.listening && c.local.Port() == s.local.Port() && (s.local.Addr().IsUnspecified() || c.local.Addr() == s.local.Addr()) {
+		if !c.listening && c.family == s.family && c.local.Port() == s.local.Port() && (s.local.Addr().IsUnspecified() || c.local.Addr() == s.local.Addr()) {
 			d.callers = append(d.callers, socketKey(t.byAddress[[2]netip.AddrPort{c.remote, c.local}]))
 		}
 	}

@@ -42,12 +42,12 @@ func TestRecoveryAfterEachSignalSetsNoShellGoing(t *testing.T) {
 	var crashed *kernel
 	atEachSignal(t, func(k *kernel) {
 		crashed = newKernel()
-		crashed.events, crashed.journal, crashed.doomed = slices.Clone(k.events), k.journal, k.doomed
+		crashed.events, crashed.journal = slices.Clone(k.events), k.journal
 		for pid, f := range k.processes {
 			crashed.processes[pid].state = f.state
 		}
 	}, func(*kernel) {
-		if _, err := crashed.reaper().Recover(crashed.journal, crashed.doomed); err != nil {
+		if _, err := crashed.reaper().Recover(crashed.journal); err != nil {
 			t.Fatal(err)
 		}
 		p := crashed.processes
@@ -67,17 +67,32 @@ func TestRecoveryAfterEachSignalSetsNoShellGoing(t *testing.T) {
 func TestRecoverySparesAShellThatSomebodyResumed(t *testing.T) {
 	k := newKernel()
 	k.processes[2].state = proc.Frozen
-	killed, err := k.reaper().Recover(nil, []fact.ID{{PID: 1}, {PID: 2}})
+	killed, err := k.reaper().Recover([]fact.Held{{ID: fact.ID{PID: 1}, Doomed: true}, {ID: fact.ID{PID: 2}, Doomed: true}})
 	if err != nil || !slices.Equal(k.events, []string{"kill2"}) || !slices.Equal(killed, []fact.ID{{PID: 2}}) {
 		t.Fatalf("got %v, %v and %v", k.events, killed, err)
 	}
 }
 
-func TestRecoveryKillsNoShellAboveAStoppedJob(t *testing.T) {
-	k := newKernel()
-	k.processes[1].state, k.processes[2].state = proc.Frozen, proc.Frozen
-	if _, err := k.reaper().Recover([]fact.ID{{PID: 2}}, []fact.ID{{PID: 1}}); err != nil || !slices.Equal(k.events, []string{"thaw2", "kill1"}) {
-		t.Fatalf("got %v and %v", k.events, err)
+// A shell that dies above a stopped job has the kernel hang up that job, survivors and all. A wrapper
+// that runs again before its shell is dead may wake it.
+func TestRecoveryResumesAJobBeforeItsShellAndAWrapperAfter(t *testing.T) {
+	k, crashed := newKernel(), newKernel()
+	job := plain(3)
+	job.SharesJob = true
+	k.afterSignal = func() {
+		if crashed.journal == nil && fact.AnyDoomed(k.journal) {
+			crashed.journal = k.journal
+		}
+	}
+	unit := Unit{plain(1), shell(2), job}
+	if _, err := k.reaper().End(Order{Units: []Unit{unit}, Look: finds(unit)}); err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range unit {
+		crashed.processes[m.PID].state = proc.Frozen
+	}
+	if _, err := crashed.reaper().Recover(crashed.journal); err != nil || !slices.Equal(crashed.events, []string{"thaw3", "kill2", "thaw1"}) {
+		t.Fatalf("got %v and %v", crashed.events, err)
 	}
 }
 

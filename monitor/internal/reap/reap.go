@@ -50,8 +50,8 @@ type Reaper struct {
 	// Everything then goes in one pass, parents first.
 	OnlyKills bool
 	// Journal records the processes that may be frozen, before they are, and those that may not be
-	// resumed any more, before the first is killed. With neither it clears the record.
-	Journal func(frozen, doomed []fact.ID)
+	// resumed any more, before the first is killed. The order is Recover's. With none it clears the record.
+	Journal func([]fact.Held)
 	Now     func() time.Time
 	Sleep   func(time.Duration)
 }
@@ -83,8 +83,8 @@ type run struct {
 	Reaper
 	victims  map[fact.ID]*victim
 	failures map[fact.ID]error
-	// doomed are the members that are killed outright, in that order.
-	doomed []fact.ID
+	// first are the members that go before the rest, in killShellsOf's order.
+	first []Member
 }
 
 // End carries out an order, and returns the cause for each process that it could not end. If it
@@ -172,7 +172,7 @@ func (r *run) hold(victims []*victim) {
 	for _, v := range victims {
 		v.frozen = v.handle.State() != proc.Frozen // what somebody else stopped is not ours to thaw
 	}
-	r.Journal(r.frozen(), r.doomed)
+	r.Journal(r.held())
 	var signalled []*victim
 	for _, v := range victims {
 		if r.send(v, proc.Freeze) {
@@ -183,14 +183,21 @@ func (r *run) hold(victims []*victim) {
 	r.await(signalled, settleTime, func(state proc.State) bool { return state != proc.Running })
 }
 
-func (r *run) frozen() []fact.ID {
-	var ids []fact.ID
-	for id, v := range r.victims {
-		if v != nil && v.frozen {
-			ids = append(ids, id)
+// held puts the rest last: a wrapper that ran again might wake a doomed shell below it.
+func (r *run) held() []fact.Held {
+	var held []fact.Held
+	listed := map[fact.ID]bool{}
+	for _, m := range r.first {
+		if !listed[m.ID] && (m.Outright || r.victims[m.ID].frozen) {
+			held, listed[m.ID] = append(held, fact.Held{ID: m.ID, Doomed: m.Outright}), true
 		}
 	}
-	return ids
+	for id, v := range r.victims {
+		if v != nil && v.frozen && !listed[id] {
+			held = append(held, fact.Held{ID: id})
+		}
+	}
+	return held
 }
 
 func (r *run) thaw(v *victim) {
@@ -238,15 +245,15 @@ func (r *run) killShells(units []Unit) []*victim {
 // doom journals the shells among some members. Once a shell's command is dead, to thaw that shell
 // after a crash would be to run its next one.
 func (r *run) doom(members []Member) {
-	before := len(r.doomed)
+	if r.OnlyKills || !slices.ContainsFunc(members, func(m Member) bool { return m.Outright }) {
+		return
+	}
 	for _, m := range slices.Backward(members) {
-		if m.Outright && r.victims[m.ID] != nil && !r.OnlyKills {
-			r.doomed = append(r.doomed, m.ID)
+		if (m.Outright || m.SharesJob) && r.victims[m.ID] != nil {
+			r.first = append(r.first, m)
 		}
 	}
-	if len(r.doomed) > before {
-		r.Journal(r.frozen(), r.doomed)
-	}
+	r.Journal(r.held())
 }
 
 func (r *run) hasShellOutOfReach(unit Unit) bool {
@@ -348,5 +355,5 @@ func (r *run) release() {
 			v.handle.Close()
 		}
 	}
-	r.Journal(nil, nil)
+	r.Journal(nil)
 }

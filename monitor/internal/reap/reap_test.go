@@ -17,8 +17,7 @@ import (
 type kernel struct {
 	processes map[int]*fake
 	events    []string
-	journal   []fact.ID
-	doomed    []fact.ID
+	journal   []fact.Held
 	clock     time.Time
 	// afterSignal may be nil.
 	afterSignal func()
@@ -41,7 +40,7 @@ func (f *fake) Send(signal proc.Signal) error {
 		return os.ErrPermission
 	case f.state == proc.Gone:
 		return proc.ErrGone
-	case signal == proc.Freeze && f.state != proc.Frozen && !slices.Contains(f.journal, fact.ID{PID: f.pid}):
+	case signal == proc.Freeze && f.state != proc.Frozen && !slices.ContainsFunc(f.journal, func(h fact.Held) bool { return h.PID == f.pid }):
 		return errors.New("frozen before it was journalled")
 	}
 	f.events = append(f.events, fmt.Sprint(verbs[signal], f.pid))
@@ -78,7 +77,7 @@ func newKernel() *kernel {
 func (k *kernel) reaper() Reaper {
 	return Reaper{
 		Grace: 3 * time.Second, Now: func() time.Time { return k.clock }, Sleep: func(d time.Duration) { k.clock = k.clock.Add(d) },
-		Journal: func(frozen, doomed []fact.ID) { k.journal, k.doomed = frozen, doomed },
+		Journal: func(held []fact.Held) { k.journal = held },
 		Open: func(id fact.ID) (Handle, error) {
 			f := k.processes[id.PID]
 			if id.Start != f.start || f.state == proc.Gone {
@@ -193,7 +192,7 @@ func TestWindowsEndsParentsFirst(t *testing.T) {
 func TestThawResumesOnlyTheSameProcess(t *testing.T) {
 	k := newKernel()
 	k.processes[1].state, k.processes[2].state = proc.Frozen, proc.Frozen
-	if _, err := k.reaper().Recover([]fact.ID{{PID: 1}, {PID: 2, Start: 7}}, []fact.ID{{PID: 2, Start: 7}}); err != nil || !slices.Equal(k.events, []string{"thaw1"}) {
+	if _, err := k.reaper().Recover([]fact.Held{{ID: fact.ID{PID: 1}}, {ID: fact.ID{PID: 2, Start: 7}, Doomed: true}}); err != nil || !slices.Equal(k.events, []string{"thaw1"}) {
 		t.Fatalf("got %v and %v", k.events, err)
 	}
 }
