@@ -3,6 +3,7 @@
 package observe
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -12,13 +13,14 @@ import (
 	"unowned/monitor/internal/fact"
 	"unowned/monitor/internal/proc"
 	"unowned/monitor/internal/reconcile"
+	"unowned/monitor/internal/store"
 )
 
 // Source is a process table.
 type Source interface {
 	List() ([]proc.Entry, error)
 	DescribeEntry(*proc.Entry) (proc.Description, error)
-	Owns(fact.ID) fact.Answer
+	Owns(fact.ID) (bool, error)
 	Hides(pid int) bool
 	Namespace(fact.ID) (namespace uint64, innerPID int)
 	Inspect([]fact.ID) map[int]*proc.Inspection
@@ -40,6 +42,8 @@ type Observer struct {
 	selection selection
 	// unsettled is set where the table has changed since the selection, or that could not be finished.
 	unsettled bool
+	// exhausted fails the scan: a shell that was left out of its group would run its next command.
+	exhausted error
 }
 
 // New returns an observer for the user with the given places.
@@ -80,6 +84,7 @@ func (o *Observer) Observe(now time.Time, breadth Breadth, lineage fact.Lineage,
 		return fact.Observation{}, err
 	}
 	s := &o.selection
+	o.exhausted = nil
 	if o.unsettled || s.breadth != breadth || s.edition != o.catalogue.Edition() || !maps.Equal(s.lineage, lineage) {
 		o.unsettled = false
 		*s = o.choose(breadth, lineage, tied)
@@ -95,6 +100,9 @@ func (o *Observer) Observe(now time.Time, breadth Breadth, lineage fact.Lineage,
 	for i, m := range s.shown {
 		seen.Processes[i] = m.Process
 		seen.Processes[i].Mine = o.mine(m)
+	}
+	if o.exhausted != nil {
+		return fact.Observation{}, fmt.Errorf("cannot tell whose a process is: %w", o.exhausted)
 	}
 	return seen, nil
 }
@@ -122,8 +130,11 @@ func (o *Observer) choose(breadth Breadth, lineage fact.Lineage, tied func(fact.
 // mine makes sure of what the table says, which is dear enough to be left until it matters.
 func (o *Observer) mine(m *member) bool {
 	if m.Mine && m.owned == fact.Unreadable {
-		m.owned = o.source.Owns(m.ID)
-		o.unsettled = o.unsettled || m.owned == fact.Unreadable
+		if owns, err := o.source.Owns(m.ID); err == nil {
+			m.owned = fact.Known(owns)
+		} else if o.unsettled = true; store.Exhausted(err) {
+			o.exhausted = err
+		}
 	}
 	return m.Mine && m.owned == fact.Yes
 }

@@ -107,11 +107,14 @@ func TestWantOfDescriptorsFailsTheScanAndIsNotRemembered(t *testing.T) {
 	processes := newTable()
 	processes.start(processes.processes[0], "/bin/claude")
 	o := observerOf(processes, t.TempDir())
-	processes.failure = syscall.EMFILE
-	if _, err := o.Observe(noon, Whole, nil, func(fact.ID) bool { return false }); !errors.Is(err, syscall.EMFILE) {
-		t.Fatalf("got %v", err)
+	for _, failure := range []*error{&processes.failure, &processes.ownsFailure} {
+		*failure = syscall.EMFILE
+		if _, err := o.Observe(noon, Whole, nil, func(fact.ID) bool { return false }); !errors.Is(err, syscall.EMFILE) {
+			t.Fatalf("got %v", err)
+		}
+		*failure = nil
 	}
-	if processes.failure = nil; len(judge(t, o, Whole, nil).Report.Sessions) != 1 {
+	if len(judge(t, o, Whole, nil).Report.Sessions) != 1 {
 		t.Error("the session is still not recognised")
 	}
 }

@@ -19,9 +19,9 @@ import (
 type table struct {
 	processes []*process
 	started   int
-	// blind hides the far ends of channels, and failure is what Describe answers.
-	blind   bool
-	failure error
+	// blind hides the far ends of channels, and the failures are what Describe and Owns answer.
+	blind                bool
+	failure, ownsFailure error
 	// reads counts the command lines that were read.
 	reads int
 }
@@ -112,9 +112,9 @@ func (t *table) StreamsErr() error {
 	return nil
 }
 
-func (*table) Owns(fact.ID) fact.Answer { return fact.Yes }
-func (*table) Hides(int) bool           { return false }
-func (*table) Forget()                  {}
+func (t *table) Owns(fact.ID) (bool, error) { return true, t.ownsFailure }
+func (*table) Hides(int) bool               { return false }
+func (*table) Forget()                      {}
 
 func marker(pid int) string { return fmt.Sprint("CLAUDE_PID=", pid) }
 

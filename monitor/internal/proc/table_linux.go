@@ -9,13 +9,11 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"unowned/monitor/internal/fact"
-	"unowned/monitor/internal/store"
 )
 
 const (
@@ -131,99 +129,23 @@ func (s *system) entry(pid int) (entry Entry, living bool, err error) {
 
 // Owns confirms a row's Mine. That goes by the effective user, which is root for anybody's setuid
 // program, so for root the real user decides.
-func (t *Table) Owns(id fact.ID) fact.Answer {
+func (t *Table) Owns(id fact.ID) (bool, error) {
 	if t.uid != 0 {
-		return fact.Yes
+		return true, nil
 	}
 	// Since Linux 6.13 there is a call for it, at a quarter of the cost.
 	if fd, err := unix.PidfdOpen(id.PID, 0); err == nil {
 		defer closeFD(fd)
 		if info := (unix.PidfdInfo{}); unix.IoctlPidfdInfo(fd, &info) == nil {
-			return fact.Known(info.Ruid == 0)
+			return info.Ruid == 0, nil
 		}
 	}
 	status, err := t.read(id.PID, "status")
-	if err != nil {
-		return fact.Unreadable
-	}
-	return fact.Known(bytes.Contains(status, []byte("\nUid:\t0\t")))
+	return bytes.Contains(status, []byte("\nUid:\t0\t")), err
 }
 
 // Hides reports whether a process exists though /proc does not show it. Under hidepid that is true
 // of other users' processes, and of the user's own that are not dumpable.
 func (t *Table) Hides(pid int) bool {
 	return unix.Access("/proc/"+strconv.Itoa(pid)+"/stat", unix.F_OK) != nil && !errors.Is(unix.Kill(pid, 0), unix.ESRCH)
-}
-
-// Describe reads a process's command line and environment.
-func (t *Table) Describe(id fact.ID) (Description, error) {
-	return t.DescribeEntry(&Entry{Row: fact.Row{ID: id}})
-}
-
-// DescribeEntry is Describe for a row of the last listing, which can spare a call.
-func (t *Table) DescribeEntry(entry *Entry) (Description, error) {
-	id := entry.ID
-	line, err := t.read(id.PID, "cmdline")
-	if err != nil {
-		return Description{}, err
-	}
-	d := Description{Args: splitZeros(string(line))}
-	switch env, err := t.read(id.PID, "environ"); {
-	case store.Exhausted(err):
-		return Description{}, err
-	case err == nil:
-		d.Env = t.environmentOf(env)
-	}
-	if main := d.Env.Get("SYSTEMD_EXEC_PID"); main != "" {
-		d.Service = main == strconv.Itoa(id.PID)
-	}
-	d.Exe = t.executable(entry, d.Args)
-	return d, nil
-}
-
-// executable does not ask again about a process that has the name and the size of code of the last
-// one, and that too calls itself by the path at which that one's program really lies.
-func (s *system) executable(entry *Entry, args []string) string {
-	if entry.Program == 0 || entry.Program != s.lastProgram || len(args) == 0 || args[0] != s.lastExe {
-		s.lastProgram, s.lastExe = entry.Program, s.link(entry.PID, "exe")
-	}
-	return s.lastExe
-}
-
-// environmentOf lets neighbours with one environment share it.
-func (s *system) environmentOf(block []byte) Environment {
-	if s.lastEnv == nil || string(block) != s.lastBlock {
-		s.lastBlock = string(block)
-		if s.lastEnv = splitZeros(s.lastBlock); s.lastEnv == nil {
-			s.lastEnv = Environment{}
-		}
-	}
-	return s.lastEnv
-}
-
-// Namespace returns a process's PID namespace and its PID there, or zeros if that is our own.
-func (t *Table) Namespace(id fact.ID) (namespace uint64, innerPID int) {
-	if ns := t.namespaceOf(id.PID); ns != 0 && ns != t.namespace {
-		return ns, t.innerPID(id.PID)
-	}
-	return 0, 0
-}
-
-func (s *system) namespaceOf(pid int) uint64 {
-	return digits([]byte(strings.TrimPrefix(s.link(pid, "ns/pid"), "pid:[")))
-}
-
-func (s *system) innerPID(pid int) int {
-	status, _ := s.read(pid, "status") // unread, it matches no marker
-	_, rest, _ := bytes.Cut(status, []byte("\nNSpid:"))
-	line, _, _ := bytes.Cut(rest, []byte("\n"))
-	return int(digits(line[bytes.LastIndexByte(line, '\t')+1:]))
-}
-
-// splitZeros drops the padding that a shorter title leaves behind.
-func splitZeros(block string) []string {
-	if block = strings.TrimRight(block, "\x00"); block == "" {
-		return nil
-	}
-	return strings.Split(block, "\x00")
 }

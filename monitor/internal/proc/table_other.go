@@ -11,7 +11,7 @@ func (t *Table) DescribeEntry(entry *Entry) (Description, error) { return t.Desc
 func (*Table) Namespace(fact.ID) (namespace uint64, innerPID int) { return 0, 0 }
 
 // Owns has nothing to add to a row's Mine.
-func (*Table) Owns(fact.ID) fact.Answer { return fact.Yes }
+func (*Table) Owns(fact.ID) (bool, error) { return true, nil }
 
 // Hides is false: the table has every process.
 func (*Table) Hides(int) bool { return false }
