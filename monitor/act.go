@@ -115,15 +115,22 @@ func (m *Monitor) thawIfInterrupted() error {
 	if !m.ledger.HasJournal() {
 		return nil
 	}
-	release, err := m.ledger.Hold(ledger.Actions, false)
-	if errors.Is(err, ledger.ErrLocked) {
-		return nil
+	return m.ifFree(m.thaw, ledger.Actions)
+}
+
+// ifFree does some work under the locks, or nothing while another holds one of them.
+func (m *Monitor) ifFree(work func() error, locks ...ledger.Lock) error {
+	for _, lock := range locks {
+		release, err := m.ledger.Hold(lock, false)
+		if errors.Is(err, ledger.ErrLocked) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		defer release()
 	}
-	if err != nil {
-		return err
-	}
-	defer release()
-	return m.thaw()
+	return work()
 }
 
 // thaw is for the holder of the Actions lock.

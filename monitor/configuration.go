@@ -9,7 +9,6 @@ import (
 // configuration is the user's settings and keep rules, read again when their files change.
 type configuration struct {
 	folder settings.Folder
-	loaded bool
 	// readings counts how often either file has been read.
 	readings uint64
 
@@ -24,21 +23,21 @@ type configuration struct {
 
 // refresh leaves the last good reading in force while a file is broken.
 func (c *configuration) refresh() []report.Problem {
-	if stamp := store.StampOf(c.folder.Path()); !c.loaded || c.settingsErr != nil || !stamp.Same(c.settingsStamp) {
+	first := c.readings == 0
+	if stamp := store.StampOf(c.folder.Path()); first || c.settingsErr != nil || !stamp.Same(c.settingsStamp) {
 		var loaded settings.Settings
-		if loaded, c.settingsErr = c.folder.Load(); c.settingsErr == nil || !c.loaded {
+		if loaded, c.settingsErr = c.folder.Load(); c.settingsErr == nil || first {
 			c.settings = loaded
 		}
 		c.settingsStamp, c.readings = stamp, c.readings+1
 	}
-	if stamp := store.StampOf(c.folder.KeepPath()); !c.loaded || c.keepErr != nil || !stamp.Same(c.keepStamp) {
+	if stamp := store.StampOf(c.folder.KeepPath()); first || c.keepErr != nil || !stamp.Same(c.keepStamp) {
 		var loaded []settings.KeepRule
 		if loaded, c.keepErr = c.folder.KeepRules(); c.keepErr == nil {
 			c.keep = loaded
 		}
 		c.keepStamp, c.readings = stamp, c.readings+1
 	}
-	c.loaded = true
 	var problems []report.Problem
 	for _, err := range []error{c.settingsErr, c.keepErr} {
 		if err != nil {

@@ -88,17 +88,7 @@ func (m *Monitor) logKilledClean() error {
 	if !m.ledger.HasDraft() {
 		return nil
 	}
-	for _, lock := range []ledger.Lock{ledger.Cleaning, ledger.Actions} {
-		release, err := m.ledger.Hold(lock, false)
-		if errors.Is(err, ledger.ErrLocked) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		defer release()
-	}
-	return m.ledger.RecordDraft()
+	return m.ifFree(m.ledger.RecordDraft, ledger.Cleaning, ledger.Actions)
 }
 
 // machine shares nothing that the mutex guards.

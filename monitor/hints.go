@@ -53,17 +53,23 @@ func (h *hints) follow(j *verdict.Judgement) {
 		return
 	}
 	h.exits.Follow(counted(j))
+	if files, folders, changed := h.filesToFollow(); changed {
+		h.files.Follow(files, folders)
+	}
+}
+
+// filesToFollow returns what the last scan rests on, if the watches may no longer fit it.
+func (h *hints) filesToFollow() (files, folders []string, changed bool) {
 	m := h.monitor
 	m.mutex.Lock()
+	defer m.mutex.Unlock()
 	extent := m.catalogue.Extent()
 	if !h.stirred.Swap(false) && extent == h.extent {
-		m.mutex.Unlock()
-		return
+		return nil, nil, false
 	}
-	files, folders := m.catalogue.Files()
-	m.mutex.Unlock()
 	h.extent = extent
-	h.files.Follow(append(files, m.options.Settings.Path(), m.options.Settings.KeepPath()), folders)
+	files, folders = m.catalogue.Files()
+	return append(files, m.options.Settings.Path(), m.options.Settings.KeepPath()), folders, true
 }
 
 // counted lists the processes whose end changes the count: the owners, and then the leftovers.

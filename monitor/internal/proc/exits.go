@@ -21,7 +21,7 @@ func NewExits(ended func()) *Exits { return &Exits{ended: ended, cancels: map[fa
 
 // Follow replaces the set. If there are too many, the first ones count.
 func (e *Exits) Follow(ids []fact.ID) {
-	ids = ids[:min(len(ids), mostFollowed, spareDescriptors())]
+	ids = ids[:min(len(ids), followLimit())]
 	wanted := make(map[fact.ID]bool, len(ids))
 	for _, id := range ids {
 		wanted[id] = true

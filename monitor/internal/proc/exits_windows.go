@@ -6,7 +6,7 @@ import (
 	"unowned/monitor/internal/fact"
 )
 
-func spareDescriptors() int { return mostFollowed }
+func followLimit() int { return mostFollowed }
 
 // awaitExit waits on the process's handle, and on an event that stands for the cancel.
 func awaitExit(id fact.ID, ended func()) (cancel func(), err error) {

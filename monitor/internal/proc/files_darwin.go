@@ -10,7 +10,7 @@ import (
 // Inspect reads what the processes hold open, and joins the ends of their channels.
 func (t *Table) Inspect(ids []fact.ID) map[int]*Inspection {
 	if len(ids) == 0 {
-		return wire(nil)
+		return map[int]*Inspection{}
 	}
 	all := make([]openFiles, len(ids))
 	sockets := socketTable{}
@@ -21,7 +21,7 @@ func (t *Table) Inspect(ids []fact.ID) map[int]*Inspection {
 	if t.streamsErr != nil {
 		forgetFarEnds(all)
 	}
-	inspections := wire(all)
+	inspections := holdersOf(all).wire(all)
 	hasWindow := t.windows.owners()
 	for pid, in := range inspections {
 		usage := t.usage(pid, t.ticksPerSecond)

@@ -46,8 +46,9 @@ func (t *Table) Inspect(ids []fact.ID) map[int]*Inspection {
 			}
 		}
 	}
-	t.survey.loose = t.probeLooseEnds(ids, all)
-	inspections := wire(all)
+	inside := holdersOf(all)
+	t.survey.loose = t.probeLooseEnds(ids, all, inside)
+	inspections := inside.wire(all)
 	if t.survey.inspections = inspections; sockets.err != nil {
 		t.survey.inspections = nil
 	}
@@ -81,9 +82,9 @@ func (t *Table) listFiles(ids []fact.ID) (same bool) {
 
 // probeLooseEnds finishes the descriptors that lead outside, and returns them. Of the many that
 // may hold one end of a pipe, it takes one.
-func (t *Table) probeLooseEnds(ids []fact.ID, all []openFiles) []looseEnd {
+func (t *Table) probeLooseEnds(ids []fact.ID, all []openFiles, inside holders) []looseEnd {
 	var loose []looseEnd
-	inside, probed := holdersOf(all), map[uint64]fact.Answer{}
+	probed := map[uint64]fact.Answer{}
 	for i, files := range all {
 		for j := range files.descriptors {
 			d := &files.descriptors[j]

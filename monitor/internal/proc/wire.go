@@ -57,8 +57,7 @@ func (h holders) orOutsider(end uint64) []int {
 }
 
 // wire joins the ends of the channels that the processes hold.
-func wire(all []openFiles) map[int]*Inspection {
-	h := holdersOf(all)
+func (h holders) wire(all []openFiles) map[int]*Inspection {
 	inspections := make(map[int]*Inspection, len(all))
 	for _, files := range all {
 		inspections[files.pid] = h.inspect(files)
